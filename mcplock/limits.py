@@ -14,6 +14,15 @@ STRAY_MESSAGES = 100_000  # lines that answer nothing we asked
 
 SERVERS_AT_ONCE = 16
 OPEN_REQUESTS = 10_000
+SEEN_TEXTS = 5  # blocked texts kept for one item; the oldest makes way
 
 LOCK_BYTES = 512 * MIB
 CONFIG_BYTES = 128 * MIB
+
+# The audit log's retention.
+AUDIT_DAYS = 90
+AUDIT_BYTES = 1024 * MIB  # the whole folder
+AUDIT_CONNECTION_BYTES = 512 * MIB  # so that one busy connection cannot push out all the others
+AUDIT_PART_BYTES = 16 * MIB  # one file, with the definitions that it uses
+AUDIT_ARGUMENTS = 64  # named in one record; the rest are counted
+AUDIT_TEXT = 256  # characters of a name or a reason
