@@ -1,0 +1,62 @@
+"""Logging in through the browser, and forgetting a login."""
+
+import asyncio
+import contextlib
+import shutil
+from collections.abc import Callable
+
+from mcp.client import oauth
+
+from mcplock.core.protocol import dig
+from mcplock.errors import McplockError
+from mcplock.oauth import places
+from mcplock.oauth.tokens import LoginTokens
+from mcplock.transport.channel import Endpoint
+from mcplock.transport.remote import bare_url
+
+
+def log_in(endpoint: Endpoint, timeout: float, confirm_issuer: Callable[[str], bool]) -> None:
+    """The SDK listens on a free loopback port, prints the URL to visit, and opens a browser if there is one.
+
+    `confirm_issuer` is asked before a client secret goes to an issuer that only the server has named.
+    """
+    tokens = LoginTokens(endpoint, str(bare_url(endpoint.url)))
+    with tokens.explained():
+        asyncio.run(_log_in(tokens, timeout, confirm_issuer))
+    tokens.record(())
+
+
+async def _log_in(tokens: LoginTokens, timeout: float, confirm_issuer: Callable[[str], bool]) -> None:
+    issuer = tokens.setting("ISSUER") or None
+    if issuer is None and dig(tokens.endpoint.oauth, "client_id"):
+        issuer = (await tokens.for_issuer(None).discover()).authorization_server.issuer
+        if dig(tokens.endpoint.oauth, "client_secret") and not confirm_issuer(issuer):
+            raise McplockError(
+                f"The client secret was not sent to {issuer}.",
+                f"If that is the right authorization server, set {tokens.variable('ISSUER')} to it.",
+            )
+    challenge = None
+    if wanted := tokens.wanted_scopes():
+        lacking = {"error": "insufficient_scope", "scope": " ".join(wanted)}
+        challenge = oauth.Challenge(server_url=tokens.url, params=lacking)
+    await oauth.authorize_in_browser(tokens.for_issuer(issuer), challenge, timeout=timeout)
+
+
+def log_out(endpoint: Endpoint) -> bool:
+    """Forget the login, and say whether the authorization server revoked its tokens too."""
+    url = str(bare_url(endpoint.url))
+    revoked = False
+    with contextlib.suppress(McplockError, oauth.OAuthError, ValueError):  # forgetting must work regardless
+        revoked = asyncio.run(_revoke(LoginTokens(endpoint, url)))
+    try:
+        shutil.rmtree(places.login_folder(url))
+    except OSError as error:
+        raise McplockError(
+            f"Cannot delete {error.filename}: {error.strerror}.", "Delete it by hand."
+        ) from None
+    return revoked
+
+
+async def _revoke(tokens: LoginTokens) -> bool:
+    auth = await tokens.stored_login()
+    return auth is not None and await auth.delete_tokens()

@@ -1,0 +1,105 @@
+"""One message POSTed to a server, and the reading of what comes back."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncGenerator, Callable
+from typing import NamedTuple
+
+import httpx2
+
+from mcplock.core import strictjson
+from mcplock.core.protocol import MODERN_ERRORS, dig
+from mcplock.core.strictjson import Json
+from mcplock.errors import McplockError
+from mcplock.transport.channel import Failure
+from mcplock.transport.eventstream import Event, EventParser
+from mcplock.transport.inbox import Inbox, RequestId, answered_id, as_id, read_loosely
+from mcplock.transport.remote import Remote, media_type, read_body
+
+EVENT_STREAM = "text/event-stream"
+POST_HEADERS = {"Content-Type": "application/json", "Accept": f"application/json, {EVENT_STREAM}"}
+GET_HEADERS = {"Accept": EVENT_STREAM, "Cache-Control": "no-store"}
+
+# These say nothing about which era the server speaks.
+NOT_ABOUT_THE_ERA = (401, 403, 407, 408, 429)
+
+
+class Outgoing(NamedTuple):
+    message: Json
+    body: bytes
+    tool: Json = None
+    taken: Callable[[], None] = lambda: None  # called once the server has read it, perhaps repeatedly
+
+    @property
+    def method(self) -> Json:
+        return dig(self.message, "method")
+
+    @property
+    def request_id(self) -> RequestId | None:
+        """None for a notification or a response, which get no answer."""
+        return None if self.method is None else as_id(dig(self.message, "id"))
+
+
+class Refusal(NamedTuple):
+    """An HTTP response that is no regular answer: an error status, or an error that names no request."""
+
+    response: httpx2.Response
+    body: bytes
+
+    @property
+    def is_modern(self) -> bool:
+        return dig(read_loosely(self.body), "error", "code") in MODERN_ERRORS
+
+    async def report(self, request_id: RequestId | None, remote: Remote, inbox: Inbox) -> None:
+        message = read_loosely(self.body)
+        error, status = dig(message, "error"), self.response.status_code
+        if request_id is not None and isinstance(error, dict):
+            if answered_id(message) == request_id and status not in NOT_ABOUT_THE_ERA:
+                await inbox.deliver(self.body)
+            elif self.is_modern:  # a server that refuses by the headers alone has not read the id
+                await inbox.deliver(strictjson.dumps({"jsonrpc": "2.0", "id": request_id, "error": error}))
+        said = dig(error, "message") or error
+        if media_type(self.response) == "text/plain":
+            said = self.body.decode(errors="replace")
+        rejected = status // 100 in (2, 4) and status not in NOT_ABOUT_THE_ERA
+        cause = remote.status_error(self.response, said if isinstance(said, str) else "")
+        await inbox.fail(Failure(request_id, cause, rejected))
+
+
+def is_event_stream(response: httpx2.Response) -> bool:
+    return response.is_success and media_type(response) == EVENT_STREAM
+
+
+async def events(response: httpx2.Response, parser: EventParser) -> AsyncGenerator[Event, None]:
+    parser.restart()
+    async for chunk in response.aiter_bytes():
+        for event in parser.feed(chunk):
+            yield event
+
+
+async def deliver_events(stream: AsyncGenerator[Event, None], inbox: Inbox) -> None:
+    async with contextlib.aclosing(stream):
+        async for event in stream:
+            if event.kind == b"message" and event.data.strip():
+                await inbox.deliver(event.data)
+
+
+async def deliver_body(
+    response: httpx2.Response, answer: "asyncio.Future[Json]", inbox: Inbox
+) -> Refusal | None:
+    """Read a response that is no event stream, which has to hold the request's answer."""
+    body = await read_body(response)
+    if not response.is_success:
+        return Refusal(response, body)
+    if body.lstrip()[:1] not in (b"{", b"["):
+        kind = "a web page" if media_type(response) == "text/html" else "no JSON"
+        raise McplockError(
+            f"The server answered HTTP {response.status_code} with {kind}.",
+            "Check that the URL is the server's MCP endpoint.",
+        )
+    await inbox.deliver(body)
+    if answer.done():
+        return None
+    if dig(read_loosely(body), "error") is not None:
+        return Refusal(response, body)
+    raise McplockError("The server sent a body that is not a valid answer to the request.")

@@ -1,0 +1,93 @@
+"""HTTP+SSE, the transport of 2024-11-05: every answer comes on one stream, which names where to POST."""
+
+import asyncio
+import contextlib
+
+import httpx2
+
+from mcplock.errors import McplockError
+from mcplock.transport.channel import Failure
+from mcplock.transport.eventstream import EventParser
+from mcplock.transport.exchange import (
+    GET_HEADERS,
+    POST_HEADERS,
+    Outgoing,
+    Refusal,
+    deliver_events,
+    events,
+    is_event_stream,
+)
+from mcplock.transport.inbox import Inbox
+from mcplock.transport.remote import Remote, read_body, status_line
+
+
+class NoSuchStream(McplockError):
+    """The URL does not serve this transport."""
+
+
+class HttpSse:
+    def __init__(self, remote: Remote, inbox: Inbox) -> None:
+        self._remote = remote
+        self._inbox = inbox
+        self._address: asyncio.Future[httpx2.URL | McplockError] = asyncio.Future()
+        self._reader = asyncio.create_task(self._read())
+
+    async def opened(self) -> httpx2.URL:
+        address = await asyncio.shield(self._address)
+        if isinstance(address, McplockError):
+            raise address
+        return address
+
+    def failed_to_open(self) -> bool:
+        return self._address.done() and isinstance(self._address.result(), McplockError)
+
+    async def post(self, outgoing: Outgoing) -> None:
+        address = await self.opened()
+        async with self._remote.request("POST", POST_HEADERS, outgoing.body, address) as response:
+            outgoing.taken()
+            body = await read_body(response)
+        if not response.is_success:
+            await Refusal(response, body).report(outgoing.request_id, self._remote, self._inbox)
+
+    async def close(self) -> None:
+        self._reader.cancel()
+        await asyncio.wait([self._reader])
+
+    async def _read(self) -> None:
+        try:
+            await self._follow_stream()
+            cause = McplockError("The server closed its event stream.")
+        except McplockError as error:
+            cause = error
+        if not self._address.done():
+            self._address.set_result(cause)
+            return
+        # The session lives and dies with this stream.
+        await self._inbox.fail_all(cause)
+        self._inbox.end(cause)
+
+    async def _follow_stream(self) -> None:
+        async with self._remote.request("GET", GET_HEADERS) as response:
+            if not is_event_stream(response):
+                raise NoSuchStream(
+                    f"The server answered {status_line(response)}, with no event stream.",
+                    'Check the server\'s URL. If it speaks Streamable HTTP, set its type to "http".',
+                )
+            async with contextlib.aclosing(events(response, EventParser())) as stream:
+                first = await anext(stream, None)
+                if first is None or first.kind != b"endpoint":
+                    raise NoSuchStream(
+                        "The server opened an event stream that does not begin with an endpoint."
+                    )
+                target = first.data.decode(errors="replace").strip()
+                self._address.set_result(
+                    self._remote.within_origin(response.url, target, "asked for messages at")
+                )
+                await deliver_events(stream, self._inbox)
+
+
+def no_discovery(outgoing: Outgoing) -> Failure:
+    """The transport is older than `server/discover`, and some of its servers exit when they are asked."""
+    return Failure(
+        outgoing.request_id, McplockError("The server speaks HTTP+SSE, which opens with initialize."), True
+    )

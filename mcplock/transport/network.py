@@ -1,0 +1,55 @@
+"""HTTP clients that use this machine's proxies and certificate authorities."""
+
+import functools
+import os
+import ssl
+import threading
+
+import httpx2
+
+from mcplock import __version__
+from mcplock.errors import McplockError
+
+CONNECT_SECONDS = 30.0
+
+# httpx2 reads SSL_CERT_FILE and SSL_CERT_DIR. These are what people have set for their MCP clients.
+EXTRA_AUTHORITIES = ("NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+
+_loading = threading.Lock()
+
+
+def new_client(*, tls: bool = True) -> httpx2.AsyncClient:
+    """Loading the authorities is slow, so a client made without `tls` trusts none."""
+    with _loading:
+        context = _tls_context(tls)
+    try:
+        return httpx2.AsyncClient(
+            verify=context,
+            headers={"User-Agent": f"mcplock/{__version__}"},
+            # A call may take as long as it likes; the fetcher and the MCP client have their own timeouts.
+            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
+        )
+    except (ValueError, ImportError, httpx2.InvalidURL):  # their texts can hold the proxy's password
+        raise McplockError(
+            "The proxy setting is not an http:// or https:// URL.",
+            "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY.",
+        ) from None
+
+
+@functools.cache
+def _tls_context(tls: bool) -> ssl.SSLContext:
+    if not tls:
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    variable = "SSL_CERT_FILE"
+    try:
+        context = httpx2.create_ssl_context()
+        for variable in EXTRA_AUTHORITIES:
+            if path := os.environ.get(variable):
+                context.load_verify_locations(path)
+    except OSError as error:
+        raise McplockError(
+            f"The certificates in {variable} cannot be read: {error.strerror}",
+            f"Set {variable} to the path of a PEM file.",
+        ) from None
+    return context
