@@ -170,7 +170,7 @@ def bare_url(text: str) -> httpx2.URL:
 def _parse_url(text: str) -> httpx2.URL:
     with contextlib.suppress(httpx2.InvalidURL, ValueError):
         url = httpx2.URL(text.strip())
-        if url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16:
+        if url.scheme in ("http", "https") and url.host and "%" not in url.host and 0 <= (url.port or 0) < 2**16:
             return url
     raise McplockError("The server's URL is not valid.", "It needs the form https://host/path.")
 
