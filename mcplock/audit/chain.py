@@ -14,12 +14,12 @@ from mcplock.safe import escape_hidden
 START = "0" * 64  # the `prev` of a first record
 SEAL = b',"hash":"%b"}'  # ends each line; the hash is that of all the bytes before it
 SEAL_BYTES = len(SEAL % START.encode())
+_LINE = b"%b" + SEAL + b"\n"
 
 
 def encode(value: Json) -> bytes:
     """One line of JSON with no raw control or hidden character."""
-    data = strictjson.dumps(value)
-    return data if data.isascii() and 0x7F not in data else escape_hidden(data.decode()).encode()
+    return escape_hidden(strictjson.dumps(value).decode()).encode()
 
 
 class Chain:
@@ -33,7 +33,7 @@ class Chain:
         self._connection = connection
         self._constant = encode({"connection": connection, "server": server})[1:-1]
         self._hash = START.encode()
-        self._path = ""
+        self._path = b""
         self._file = self._head = self._inode = -1
         self._torn = False
         self._second = (0, b"")
@@ -54,7 +54,7 @@ class Chain:
         self._hold_head()
         path = self._folder.part(self._connection, self.part + 1)
         file = layout.private(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND)
-        previous, self._file, self._path = self._file, file, path
+        previous, self._file, self._path = self._file, file, os.fsencode(path)
         self.part, self.size, self._inode = self.part + 1, 0, os.fstat(file).st_ino
         _close(previous)
 
@@ -71,7 +71,7 @@ class Chain:
             self._hash,
         )
         digest = sha256(body).hexdigest().encode()
-        line = body + SEAL % digest + b"\n"
+        line = _LINE % (body, digest)
         try:
             written = os.write(self._file, line)
             while written < len(line):  # the next attempt tells why

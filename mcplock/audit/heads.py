@@ -18,9 +18,14 @@ class Head(NamedTuple):
 
 
 def find(text: str) -> list[Head]:
-    """Every head in a text, so that the whole output of `audit verify` can be kept, in either format."""
-    found = re.findall(rf"({CONNECTION}):{_END}(?![0-9a-f])", text, re.ASCII)
-    return [Head(connection, int(seq), digest) for connection, seq, digest in found]
+    """Every head in a text, such as the whole output of `audit verify`. Raises ValueError, with the cause."""
+    # What only begins like a head must not be skipped, or it would seem to have been checked.
+    found = re.findall(rf"({CONNECTION}):(?:{_END}(?![0-9a-f])|(?=\d))", text, re.ASCII)
+    if not found:
+        raise ValueError("there is no head in it")
+    if cut := [connection for connection, seq, _ in found if not seq]:
+        raise ValueError(f"the head of {cut[0]} is not whole")
+    return list(dict.fromkeys(Head(connection, int(seq), digest) for connection, seq, digest in found))
 
 
 def noted(folder: Folder, connection: str) -> Head | None:

@@ -37,10 +37,8 @@ def reading(path: str | None) -> Iterator[Folder]:
     try:
         yield folder
     except OSError as error:
-        if error.filename is None:  # not about the folder: a closed pipe, say
-            raise
         raise McplockError(
-            f"Cannot read {files.shown(error.filename)}: {error.strerror}.",
+            f"Cannot read {files.shown(error.filename or folder.path)}: {error.strerror}.",
             "An audit folder is for its owner only. Check who you are running as.",
         ) from None
 

@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import islice
 from typing import TypeAlias
 
 from mcplock import __version__, limits
@@ -31,8 +30,8 @@ class Describer:
         return {field: self.text(value) for field, value in event._asdict().items()}
 
     def call(self, event: Call) -> Entry:
-        fields = {"event": "call", "kind": event.item.kind, **_approved(event.item, event.definition)}
-        fields["approvers"] = event.approvers
+        fields = {"event": "call", "kind": event.item.kind}
+        _approved(fields, event.item, event.definition, event.approvers)
         return self._with_arguments(fields, event.arguments), (event.definition,)
 
     def confirmed(self, event: Confirmed) -> Entry:
@@ -59,12 +58,12 @@ class Describer:
         if not isinstance(arguments, dict):
             fields["arguments"] = [] if arguments is None else [{"name": None, "size": _size(arguments)}]
             return fields
-        fields["arguments"] = [
-            {"name": self.text(name), "size": _size(value)}
-            for name, value in islice(arguments.items(), limits.AUDIT_ARGUMENTS)
-        ]
-        if len(arguments) > limits.AUDIT_ARGUMENTS:
-            fields["more_arguments"] = len(arguments) - limits.AUDIT_ARGUMENTS
+        listed = fields["arguments"] = []
+        for name, value in arguments.items():
+            if len(listed) == limits.AUDIT_ARGUMENTS:
+                fields["more_arguments"] = len(arguments) - len(listed)
+                break
+            listed.append({"name": self.text(name), "size": _size(value)})
         return fields
 
     def _clean(self, foreign: str) -> str:
@@ -84,7 +83,7 @@ class Describer:
 
 def served(event: Served) -> Entry:
     """Approved text is kept exactly, as it is in the lock."""
-    items = [_approved(item, text) | {"approvers": approvers} for item, text, approvers in event.items]
+    items = [_approved({}, *each) for each in event.items]
     fields = {"event": "served", "kind": event.kind, "first_page": event.first_page}
     return fields | {"last_page": event.last_page, "items": items}, [text for _, text, _ in event.items]
 
@@ -121,8 +120,8 @@ def process() -> Fields:
     return {"user": user, "host": host, "pid": os.getpid(), "mcplock": __version__}
 
 
-def _approved(item: Item, definition: Definition) -> Fields:
-    fields: Fields = {"name": _cut(item.name), "digest": definition.digest}
+def _approved(fields: Fields, item: Item, definition: Definition, approvers: tuple[str, ...]) -> Fields:
+    fields["name"], fields["digest"], fields["approvers"] = _cut(item.name), definition.digest, approvers
     if not definition.known:
         fields["text"] = None
     return fields

@@ -28,7 +28,10 @@ class Store:
 
     def keep(self, definitions: Iterable[Definition]) -> None:
         """Raises OSError."""
-        new = {each.digest: each for each in definitions if each.digest not in self._kept and each.known}
+        new = {}
+        for definition in definitions:
+            if definition.digest not in self._kept and definition.known:
+                new[definition.digest] = definition
         if not new:
             return
         self._folder.create()
