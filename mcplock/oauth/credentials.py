@@ -70,5 +70,10 @@ class Credentials:
 
 
 def login_hint(server: str) -> str:
-    name = ("-- " if server.startswith("-") else "") + shlex.quote(server)
-    return f"Run `mcplock login {name}`. In CI, set {places.variable(server, 'TOKEN')} to a bearer token."
+    return (
+        f"Run `{command('login', server)}`. In CI, set {places.variable(server, 'TOKEN')} to a bearer token."
+    )
+
+
+def command(name: str, server: str) -> str:
+    return shlex.join(["mcplock", name, *(["--"] if server.startswith("-") else []), server])

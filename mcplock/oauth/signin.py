@@ -3,6 +3,9 @@
 import asyncio
 import contextlib
 import shutil
+import sys
+import threading
+import webbrowser
 from collections.abc import Callable
 
 from mcp.client import oauth
@@ -39,7 +42,14 @@ async def _log_in(tokens: LoginTokens, timeout: float, confirm_issuer: Callable[
     if wanted := tokens.wanted_scopes():
         lacking = {"error": "insufficient_scope", "scope": " ".join(wanted)}
         challenge = oauth.Challenge(server_url=tokens.url, params=lacking)
-    await oauth.authorize_in_browser(tokens.for_issuer(issuer), challenge, timeout=timeout)
+    # The URL that the SDK would print can quote the server's own.
+    open_url = _open_by_way_of_loopback if tokens.redact(tokens.url) != tokens.url else None
+    await oauth.authorize_in_browser(tokens.for_issuer(issuer), challenge, open_url=open_url, timeout=timeout)
+
+
+async def _open_by_way_of_loopback(url: str) -> None:
+    print(f"Open this URL to authorize the application: {url}", file=sys.stderr)
+    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
 def log_out(endpoint: Endpoint) -> bool:

@@ -14,7 +14,7 @@ from mcplock import files, limits
 from mcplock.core.protocol import dig
 from mcplock.errors import McplockError
 from mcplock.oauth import places
-from mcplock.oauth.credentials import login_hint
+from mcplock.oauth.credentials import command, login_hint
 from mcplock.transport.channel import Endpoint
 from mcplock.transport.network import new_client
 
@@ -74,7 +74,7 @@ class TokenSource:
             yield
         except oauth.OAuthError as error:
             # The SDK's later sentences are advice for programmers.
-            cause = self._redact(str(error).partition(". ")[0])
+            cause = self.redact(str(error).partition(". ")[0])
             if isinstance(error.__cause__, McplockError):  # from `new_client`
                 raise error.__cause__ from None
             if error.reason == "insecure_server_url":
@@ -85,13 +85,12 @@ class TokenSource:
                 cause = f"The server needs a new login. {cause}."
             else:
                 cause = f"Authorization failed. {cause}."
-            hint = "Try again later." if isinstance(error, oauth.OAuthUnavailableError) else self.hint(error)
-            raise McplockError(cause, hint) from None
+            raise McplockError(cause, self.hint(error)) from None
         except ValueError as error:  # how the SDK refuses a setting
-            cause = self._redact(str(error))
+            cause = self.redact(str(error))
             raise McplockError(f"An OAuth setting is not valid: {cause}", "Check it.") from None
 
-    def _redact(self, text: str) -> str:
+    def redact(self, text: str) -> str:
         query = httpx2.URL(self.url).query.decode()
         more = filter(None, (query, self.setting("CLIENT_SECRET"), *self.secrets))
         return self.endpoint._replace(secrets=(*self.endpoint.secrets, *more)).redact(text)
@@ -152,6 +151,10 @@ class LoginTokens(TokenSource):
     def hint(self, error: oauth.OAuthError) -> str:
         if isinstance(error, oauth.PreRegistrationRequiredError):
             return "Register a client with its authorization server, and put the client id in its config."
+        if isinstance(error, oauth.OAuthUnavailableError):
+            return (
+                f"Try again later. If it persists, `{command('logout', self.endpoint.server)}` starts afresh."
+            )
         return login_hint(self.endpoint.server)
 
     async def stored_login(self) -> oauth.UserAuth | None:

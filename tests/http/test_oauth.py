@@ -1,0 +1,246 @@
+import os
+import stat
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mcplock.errors import McplockError
+from mcplock.oauth import places, signin, tokens
+from tests.http.authority import TOOLS, Authority
+from tests.http.scripted import endpoint, eventually, failed, modern, received, told
+from tests.http.users import BROWSER, configure, mcplock, pin
+
+REGISTERED = {"client_id": "ci", "client_secret": "planted-secret"}
+
+
+@pytest.fixture
+def authority(serve, monkeypatch):
+    monkeypatch.setenv("BROWSER", BROWSER)
+    monkeypatch.setattr(tokens, "REUSE_SECONDS", 0)
+    return Authority(serve)
+
+
+@pytest.fixture
+def listing(connect, authority):
+    def ask(url=authority.url, **more):
+        channel = connect(url, **more)
+        channel.send(modern(1))
+        return channel
+
+    return ask
+
+
+@pytest.fixture
+def service(authority, monkeypatch):
+    monkeypatch.setenv("MCPLOCK_TICKETS_CLIENT_ID", "ci")
+    monkeypatch.setenv("MCPLOCK_TICKETS_CLIENT_SECRET", "planted-secret\n")
+    monkeypatch.setenv("MCPLOCK_TICKETS_ISSUER", authority.origin)
+
+
+def log_in(authority, confirm=lambda issuer: False, **more):
+    signin.log_in(endpoint(authority.url, **more), 60, confirm)
+
+
+def got_secret(server):
+    return any("planted" in f"{visit.headers}{visit.body}" for visit in server.visits)
+
+
+def test_a_401_says_how_to_log_in_and_starts_no_flow(authority, listing):
+    failure = failed(listing())
+    assert "`mcplock login tickets`" in told(failure) and "MCPLOCK_TICKETS_TOKEN" in told(failure)
+    assert not failure.rejected
+    assert authority.server.seen() == ["tools/list"]
+
+
+def test_a_server_with_no_login_does_not_import_the_sdk(authority):
+    code = f"""
+import sys
+from mcplock.transport.channel import Endpoint, connect
+channel = connect(Endpoint("tickets", "http", (), None, {{}}, {authority.url!r}, {{}}))
+channel.send({modern(1)!r})
+print(channel.receive().error, "mcp" in sys.modules)
+"""
+    output = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert output == "The server needs a login (HTTP 401). False\n"
+
+
+def test_a_login_is_stored_for_the_owner_only_and_used(authority, listing):
+    log_in(authority)
+    assert received(listing())["result"] == TOOLS
+    folder = places.login_folder(authority.url)
+    assert stat.S_IMODE(os.stat(folder).st_mode) == 0o700
+    assert {stat.S_IMODE(entry.stat().st_mode) for entry in os.scandir(folder)} == {0o600}
+
+
+def test_a_login_goes_to_no_other_url_of_the_same_name(authority, listing, serve):
+    log_in(authority)
+    other = serve(lambda visit: visit.reply(401))
+    failed(listing(other.url))
+    failed(listing(authority.url + "/other"))
+    assert not got_secret(other) and "Authorization" not in authority.server.visits[-1].headers
+
+
+def test_an_open_channel_follows_a_login_and_a_logout(authority, listing):
+    channel = listing()
+    failed(channel)
+    log_in(authority)
+    channel.send(modern(2))
+    assert received(channel)["result"] == TOOLS
+    assert signin.log_out(endpoint(authority.url))
+    channel.send(modern(3))
+    assert "mcplock login" in told(failed(channel))
+    assert authority.refresh == {} and not os.path.exists(places.login_folder(authority.url))
+
+
+def test_an_expired_token_is_refreshed_before_it_is_sent(authority, listing):
+    authority.lifetime = 1
+    log_in(authority)
+    authority.lifetime = 3600
+    time.sleep(1)
+    assert received(listing())["result"] == TOOLS
+    assert authority.grants == ["authorization_code", "refresh_token"]
+    assert authority.server.seen().count("tools/list") == 1
+
+
+def test_a_login_that_cannot_be_refreshed_asks_for_a_new_one(authority, listing):
+    log_in(authority)
+    authority.access.clear()
+    authority.refresh.clear()
+    text = told(failed(listing()))
+    assert "mcplock login tickets" in text and "planted" not in text
+    log_in(authority)
+    assert received(listing())["result"] == TOOLS
+
+
+def test_the_next_login_asks_for_the_scope_that_was_missed(authority, listing):
+    log_in(authority)
+    authority.needed_scope = "write"
+    assert "more scopes" in told(failed(listing()))
+    log_in(authority)
+    assert received(listing())["result"] == TOOLS
+    assert "read write" in authority.refresh.values()
+
+
+def test_a_secret_in_the_server_url_is_not_printed(authority, listing, capsys):
+    authority.url += "?key=planted"
+    log_in(authority)
+    printed = capsys.readouterr().err
+    assert "Open this URL" in printed and "planted" not in printed
+    assert received(listing(authority.url))["result"] == TOOLS
+
+
+def test_closing_in_the_middle_of_a_refresh_does_not_lose_the_login(authority, listing):
+    log_in(authority)
+    authority.access.clear()
+    channel = listing()
+    eventually(lambda: "refresh_token" in authority.grants)
+    channel.close()
+    assert received(listing())["result"] == TOOLS
+    assert authority.grants == ["authorization_code", "refresh_token"]
+
+
+def test_two_logins_at_once_each_get_a_port(authority, listing):
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(log_in, [authority] * 2))
+    assert authority.grants == ["authorization_code"] * 2
+    assert received(listing())["result"] == TOOLS
+
+
+def test_a_damaged_login_is_an_error_that_logout_clears(authority, listing):
+    log_in(authority)
+    with open(os.path.join(places.login_folder(authority.url), "oauth.sqlite3"), "wb") as store:
+        store.write(b"damaged" * 100)
+    assert "mcplock logout tickets" in told(failed(listing()))
+    assert not signin.log_out(endpoint(authority.url))
+    log_in(authority)
+    assert received(listing())["result"] == TOOLS
+
+
+def test_a_client_secret_from_the_config_goes_only_to_a_confirmed_issuer(authority, listing):
+    with pytest.raises(McplockError, match="was not sent"):
+        log_in(authority, oauth=REGISTERED)
+    assert not got_secret(authority.server)
+    log_in(authority, lambda issuer: issuer == authority.origin, oauth=REGISTERED)
+    authority.access.clear()
+    assert received(listing(oauth=REGISTERED))["result"] == TOOLS
+
+
+def test_a_token_from_the_environment_goes_to_its_server_alone(authority, listing, monkeypatch):
+    authority.access["planted"] = ("read", time.time() + 3600)
+    monkeypatch.setenv("MCPLOCK_TICKETS_TOKEN", "planted\n")
+    assert received(listing())["result"] == TOOLS
+    assert "needs a login" in told(failed(listing(name="Tickets")))
+    authority.access.clear()
+    assert "refused the token in MCPLOCK_TICKETS_TOKEN" in told(failed(listing()))
+
+
+@settings(derandomize=True, max_examples=30, deadline=None, database=None)
+@given(st.sets(st.text("aA-_. é", max_size=4), min_size=60))
+def test_no_two_names_share_a_variable(names):
+    variables = {places.variable(name, "TOKEN") for name in names}
+    assert len(variables) == len(names)
+    assert all(name.isascii() and name.isidentifier() and name.isupper() for name in variables)
+
+
+def test_client_credentials_get_a_token_and_another_when_it_is_refused(authority, service, listing):
+    channel = listing()
+    assert received(channel)["result"] == TOOLS
+    authority.access.clear()
+    channel.send(modern(2))
+    assert received(channel)["result"] == TOOLS
+    assert authority.grants == ["client_credentials"] * 2
+    assert not os.path.exists(places.login_folder(authority.url))
+
+
+def test_client_credentials_go_to_no_issuer_that_only_the_server_names(authority, service, listing, serve):
+    other = Authority(serve)
+    authority.named_issuer = other.origin
+    listing().receive()
+    assert other.server.visits == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "cause"),
+    [
+        ("ISSUER", "", "lack MCPLOCK_TICKETS_ISSUER"),
+        ("ISSUER", "not a url", "MCPLOCK_TICKETS_ISSUER"),
+        ("CLIENT_SECRET", "planted-wrong", "invalid_grant"),
+        ("PRIVATE_KEY", "planted", "MCPLOCK_TICKETS_PRIVATE_KEY holds no usable key"),
+    ],
+)
+def test_bad_client_credentials_are_explained(service, listing, monkeypatch, kind, value, cause):
+    monkeypatch.setenv(f"MCPLOCK_TICKETS_{kind}", value)
+    text = told(failed(listing()))
+    assert cause in text and "planted" not in text
+
+
+def test_the_commands_log_in_refresh_side_by_side_and_log_out(authority, tmp_path):
+    configure(tmp_path, tickets={"url": authority.url})
+    refused = mcplock(tmp_path, "lock", "--yes")
+    assert refused.returncode == 2 and "mcplock login tickets" in refused.stdout + refused.stderr
+    login = mcplock(tmp_path, "login", "tickets", "--yes")
+    assert login.returncode == 0 and f"{authority.origin}/authorization?" in login.stderr
+    pin(tmp_path)
+    authority.access.clear()
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda _: mcplock(tmp_path, "verify"), range(3)))
+    assert [run.returncode for run in runs] == [0, 0, 0]
+    assert authority.grants == ["authorization_code", "refresh_token"]
+    assert "were revoked" in mcplock(tmp_path, "logout", "tickets").stdout
+    assert mcplock(tmp_path, "verify").returncode == 2
+    assert "planted" not in (tmp_path / "mcplock.yaml").read_text() + login.stdout + login.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("tickets", "not approved"), ("local", "no URL"), ("ticket", "Did you")]
+)
+def test_login_calls_nothing_that_was_not_allowed(authority, tmp_path, name, cause):
+    configure(tmp_path, tickets={"url": authority.url}, local={"command": "true"})
+    done = mcplock(tmp_path, "login", name)
+    assert done.returncode == 2 and cause in done.stderr
+    assert authority.server.visits == []
