@@ -51,10 +51,7 @@ def check(folder: Folder, kept: Sequence[Head] = ()) -> Iterator[Report]:
             if parts != connections.get(name, []):
                 report = _Walk(folder, name, own, sound).run(parts)
                 expired = set(folder.expired_connections())
-        if not (report.problems and name in expired):
-            yield report
-        elif own:
-            yield Report(name, "expired", unchecked=[_gone(head) for head in own])
+        yield Report(name, "expired", unchecked=[_gone(head) for head in own]) if name in expired else report
 
 
 class _Walk:
@@ -83,6 +80,8 @@ class _Walk:
         self.noted = heads.noted(self.folder, self.connection)
         for line in reader.lines(self.folder, self.connection, parts):
             self._line(line, running)
+        if self.last and self.noted and not self.noted.hash:  # it is never empty once there is a part
+            self.noted = None
         self._check_start()
         cut = self._check_end()
         unchecked = self._check_awaited()

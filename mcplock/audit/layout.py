@@ -1,5 +1,6 @@
 """Where things are in an audit folder, and who is using them. docs/audit.md describes each file."""
 
+import contextlib
 import os
 import re
 import sys
@@ -14,7 +15,10 @@ _OPEN_FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 
 class Folder:
     def __init__(self, path: str | None) -> None:
-        self.path = folders.state_folder("audit") if path is None else os.path.abspath(path)
+        # Clients start the proxy without a shell, so nothing else would expand a tilde.
+        self.path = os.path.expanduser(path) if path else folders.state_folder("audit")
+        with contextlib.suppress(OSError):  # the working directory is gone, which writing will report
+            self.path = os.path.abspath(self.path)
         self.definitions = os.path.join(self.path, "definitions")
         self.index = os.path.join(self.path, "index")
         self.swept = os.path.join(self.index, "swept")

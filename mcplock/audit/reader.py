@@ -65,7 +65,7 @@ def records(
     folder: Folder, connections: dict[str, list[int]], damaged: Callable[[Line], None]
 ) -> Iterator[Json]:
     """The records of these connections in order of time. Only those that overlap are open at once."""
-    waiting = sorted(connections, reverse=True)
+    waiting = sorted(connections.keys() - folder.expired_connections(), reverse=True)
     heap: list[tuple[str, str, Json, Iterator[Json]]] = []
     while waiting or heap:
         while waiting and (not heap or _started(waiting[-1]) <= heap[0][0]):

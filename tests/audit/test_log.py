@@ -225,3 +225,11 @@ def test_the_log_goes_on_in_a_new_file_when_its_own_is_taken_away(audit, harm):
     assert [each["message"] for each in report["problems"]] == [
         "Records 1 to 2 were removed before this line."
     ]
+
+
+def test_a_tilde_from_a_client_config_means_the_home_folder(audit, monkeypatch, tmp_path):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    audit.folder = "~/logs"
+    audit.session()
+    assert len(list(tmp_path.glob("logs/*.jsonl"))) == 1

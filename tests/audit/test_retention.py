@@ -108,7 +108,7 @@ def test_a_sweep_that_was_cut_short_is_no_fault_and_is_finished_later(audit, mon
     with monkeypatch.context() as patch, pytest.raises(InterruptedError):
         patch.setattr(retention, "_unlink", interrupted)
         sweep(audit)
-    assert servers(audit) == ["new"]
+    assert {each["state"] for each in audit.json("verify")["connections"]} == {"expired", "running"}
     sweep(audit)
     assert not list(audit.folder.rglob(f"{old.connection}*"))
 

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -202,3 +203,26 @@ def test_nothing_to_check_is_not_a_pass(audit):
     assert "no audit folder" in audit.run("verify").err
     audit.folder.mkdir()
     assert audit.run("verify").code == 2
+
+
+def test_an_emptied_head_file_does_not_pass_a_cut_chain_off_as_a_crash(audit):
+    audit.session()
+    rewrite(audit, lambda lines: lines.pop())
+    next(audit.folder.glob("index/*.head")).write_text("")
+    assert audit.faults() == [("head", "head")]
+
+
+def test_records_that_verify_passes_over_as_expired_are_not_shown_either(audit):
+    log = audit.session()
+    (audit.folder / "index" / "expired").write_text(log.connection)
+    assert audit.report()["state"] == "expired"
+    assert audit.json("show")["records"] == []
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_the_script_in_the_manual_finds_the_same_head(audit, pytestconfig):
+    audit.session(tool=audit.tool("Größe 😀\u2028"))
+    manual = (pytestconfig.rootpath / "docs" / "audit.md").read_text(encoding="utf-8")
+    command = ["node", "--input-type=module", "-e", manual.partition("```js")[2].partition("```")[0]]
+    printed = subprocess.check_output(command, input=audit.parts()[0].read_bytes())
+    assert printed.decode().strip() == audit.report()["head"]
