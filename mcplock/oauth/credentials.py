@@ -29,8 +29,11 @@ class Credentials:
             raise McplockError(f"{name} holds a line break or another hidden character.", "Check the value.")
         self._source = self._find_source()
 
-    def secrets(self) -> list[str]:
-        return [self._fixed, *(self._source.secrets if self._source else ())]
+    def hide(self, text: str) -> str:
+        """The endpoint knows the secrets of its config, but not these."""
+        for token in filter(None, (self._fixed, *(self._source.secrets if self._source else ()))):
+            text = text.replace(token, "***")
+        return text
 
     async def token(self) -> str:
         return await self._source.token() if self._source else self._fixed

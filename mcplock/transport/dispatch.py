@@ -1,7 +1,7 @@
 """Which HTTP transport a message takes, and when: in order where that matters, and otherwise at once."""
 
 import asyncio
-import contextlib
+from collections.abc import Coroutine
 
 from mcplock.core.protocol import dig, modern_version
 from mcplock.errors import McplockError
@@ -13,9 +13,9 @@ from mcplock.transport.remote import Remote
 from mcplock.transport.streamable import Call, Streamable
 
 REQUESTS_AT_ONCE = 128  # each needs a connection of its own; more wait their turn
+OTHERS_AT_ONCE = 16  # apart, so that calls that wait for a response of ours cannot keep it out
 NOTIFICATION_SECONDS = 5.0  # how long a notification holds back what follows it
 LINGER_SECONDS = 1.0  # a stream that ends this soon after its answer leaves a connection to use again
-ENDPOINT_SECONDS = 10.0
 
 
 class Dispatcher:
@@ -29,7 +29,8 @@ class Dispatcher:
         self._sse: HttpSse | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._requests: dict[RequestId, asyncio.Task[None]] = {}
-        self._slots = asyncio.Semaphore(REQUESTS_AT_ONCE)
+        self._request_slots = asyncio.Semaphore(REQUESTS_AT_ONCE)
+        self._other_slots = asyncio.Semaphore(OTHERS_AT_ONCE)
         self._barrier: asyncio.Future[None] | None = None  # what the next message has to wait for
         self.modern_version: str | None = None  # of the last request; other messages don't state theirs
 
@@ -45,23 +46,26 @@ class Dispatcher:
             outgoing, None if request_id is None else self._inbox.expect(request_id), self.modern_version
         )
         # A response waits for nothing, since the server may be holding back everything else for it.
-        task = asyncio.create_task(self._run(call, self._barrier if outgoing.method else None))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        task = self._start(self._run(call, self._barrier if outgoing.method else None))
         task.add_done_callback(lambda _: outgoing.taken())
         if request_id is not None and call.answer:
             self._requests[request_id] = task
             call.answer.add_done_callback(lambda _: self._wind_down(request_id, task))
         if outgoing.method == "initialize" or (outgoing.method and request_id is None):
-            self._barrier = asyncio.create_task(self._hold(self._barrier, call, task))
+            self._barrier = self._start(self._hold(self._barrier, call, task))
 
     async def close(self) -> None:
-        running = [*self._tasks, *filter(None, [self._barrier])]
-        for task in running:
+        for task in self._tasks:
             task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
+        await asyncio.gather(*self._tasks, return_exceptions=True)
         await (self._sse or self._streamable).close()
         await self._remote.close()
+
+    def _start(self, work: Coroutine[None, None, None]) -> "asyncio.Task[None]":
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
 
     def _cancel(self, outgoing: Outgoing) -> bool:
         """Close the request's stream, and say whether that is all that the era asks for."""
@@ -87,15 +91,16 @@ class Dispatcher:
     async def _run(self, call: Call, barrier: "asyncio.Future[None] | None") -> None:
         if barrier and not barrier.done():
             await asyncio.wait([barrier])
-        request_id = call.outgoing.request_id
         try:
-            async with self._slots if call.answer else contextlib.nullcontext():
+            async with self._request_slots if call.answer else self._other_slots:
                 await self._post(call)
+            return
         except McplockError as error:
-            await self._inbox.fail(Failure(request_id, error))
+            cause = error
         except Exception as error:  # nobody awaits this task, so the request would otherwise hang
             cause = McplockError(f"The server could not be called: {self._remote.redact(repr(error))}")
-            await self._inbox.fail(Failure(request_id, cause))
+        if not (call.answer and call.answer.done()):  # else its id may be another request's by now
+            await self._inbox.fail(Failure(call.outgoing.request_id, cause))
 
     async def _post(self, call: Call) -> None:
         outgoing = call.outgoing
@@ -118,10 +123,9 @@ class Dispatcher:
             return False
         stream = HttpSse(self._remote, self._inbox)
         try:
-            async with asyncio.timeout(ENDPOINT_SECONDS):
-                await stream.opened()
+            await stream.opened()
             self._sse, self._sse_only = stream, True
-        except (NoSuchStream, TimeoutError):
+        except NoSuchStream:
             pass  # the answer to the POST says more
         finally:
             if self._sse is not stream:

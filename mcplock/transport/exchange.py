@@ -20,6 +20,8 @@ EVENT_STREAM = "text/event-stream"
 POST_HEADERS = {"Content-Type": "application/json", "Accept": f"application/json, {EVENT_STREAM}"}
 GET_HEADERS = {"Accept": EVENT_STREAM, "Cache-Control": "no-store"}
 
+SLICE_BYTES = 64 * 1024
+
 # These say nothing about which era the server speaks.
 NOT_ABOUT_THE_ERA = (401, 403, 407, 408, 429)
 
@@ -73,8 +75,11 @@ def is_event_stream(response: httpx2.Response) -> bool:
 async def events(response: httpx2.Response, parser: EventParser) -> AsyncGenerator[Event, None]:
     parser.restart()
     async for chunk in response.aiter_bytes():
-        for event in parser.feed(chunk):
-            yield event
+        for start in range(0, len(chunk), SLICE_BYTES):
+            if start:  # a chunk that unpacked to much more must not hold up the other servers
+                await asyncio.sleep(0)
+            for event in parser.feed(chunk[start : start + SLICE_BYTES]):
+                yield event
 
 
 async def deliver_events(stream: AsyncGenerator[Event, None], inbox: Inbox) -> None:

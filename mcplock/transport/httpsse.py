@@ -2,12 +2,13 @@
 
 import asyncio
 import contextlib
+from collections.abc import AsyncIterator
 
 import httpx2
 
 from mcplock.errors import McplockError
 from mcplock.transport.channel import Failure
-from mcplock.transport.eventstream import EventParser
+from mcplock.transport.eventstream import Event, EventParser
 from mcplock.transport.exchange import (
     GET_HEADERS,
     POST_HEADERS,
@@ -19,6 +20,9 @@ from mcplock.transport.exchange import (
 )
 from mcplock.transport.inbox import Inbox
 from mcplock.transport.remote import Remote, read_body, status_line
+
+ENDPOINT_SECONDS = 20.0
+WRONG_TYPE = 'Check the URL. If the server speaks Streamable HTTP, set its type to "http".'
 
 
 class NoSuchStream(McplockError):
@@ -71,19 +75,23 @@ class HttpSse:
             if not is_event_stream(response):
                 raise NoSuchStream(
                     f"The server answered {status_line(response)}, with no event stream.",
-                    'Check the server\'s URL. If it speaks Streamable HTTP, set its type to "http".',
+                    WRONG_TYPE,
                 )
             async with contextlib.aclosing(events(response, EventParser())) as stream:
-                first = await anext(stream, None)
-                if first is None or first.kind != b"endpoint":
-                    raise NoSuchStream(
-                        "The server opened an event stream that does not begin with an endpoint."
-                    )
-                target = first.data.decode(errors="replace").strip()
+                target = await _endpoint(stream)
                 self._address.set_result(
                     self._remote.within_origin(response.url, target, "asked for messages at")
                 )
                 await deliver_events(stream, self._inbox)
+
+
+async def _endpoint(stream: AsyncIterator[Event]) -> str:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(ENDPOINT_SECONDS):
+            async for event in stream:
+                if event.kind == b"endpoint":
+                    return event.data.decode(errors="replace").strip()
+    raise NoSuchStream("The server opened an event stream, but named no endpoint on it.", WRONG_TYPE)
 
 
 def no_discovery(outgoing: Outgoing) -> Failure:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import queue
 import threading
+from collections.abc import Callable
 
 from mcplock import limits
 from mcplock.core import strictjson
@@ -24,8 +25,9 @@ BREAKS_TO_TABS = bytes.maketrans(b"\r\n", b"\t\t")
 class Inbox:
     """A bounded queue that knows which requests are open. Only `get` and `end` are for other threads."""
 
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, loop: asyncio.AbstractEventLoop, hide_tokens: Callable[[str], str] = str) -> None:
         self._loop = loop
+        self._hide_tokens = hide_tokens
         self._queue: queue.SimpleQueue[bytes | Failure | None] = queue.SimpleQueue()
         self._bytes = 0
         self._counting = threading.Lock()
@@ -64,7 +66,7 @@ class Inbox:
         return waiting is not None
 
     async def deliver(self, data: bytes) -> None:
-        """Hand a message on as it came, but for its line breaks."""
+        """Hand a message on as it came, but for its line breaks, and any token of ours in an error."""
         await self._room()
         if b"\n" in data or b"\r" in data:
             data = data.translate(BREAKS_TO_TABS)
@@ -72,6 +74,9 @@ class Inbox:
             message, fault = strictjson.loads(data), None
         except strictjson.BadJson as error:
             message, fault = read_loosely(data), error
+        said = dig(message, "error", "message")
+        if not fault and isinstance(said, str) and (hidden := self._hide_tokens(said)) != said:
+            data = strictjson.dumps(message | {"error": message["error"] | {"message": hidden}})
         self._put(data)
         request_id = answered_id(message)
         if request_id is not None and self.settle(request_id, None if fault else message) and fault:

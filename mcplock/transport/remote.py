@@ -31,7 +31,7 @@ class Remote:
         self._endpoint = endpoint
         self.url = bare_url(endpoint.url)
         self._headers = _configured_headers(endpoint)
-        self._credentials = Credentials(endpoint, str(self.url), "authorization" in self._headers)
+        self.credentials = Credentials(endpoint, str(self.url), "authorization" in self._headers)
         self._client = new_client(tls=self.url.scheme == "https")
 
     async def close(self) -> None:
@@ -80,13 +80,15 @@ class Remote:
     def redact(self, text: str) -> str:
         # A server may echo a token without its scheme, or the address that it was called at.
         sent = self._headers.get("authorization", b"").decode(errors="replace").rpartition(" ")[2]
-        more = filter(None, (sent, self.url.query.decode(), *self._credentials.secrets()))
-        return self._endpoint._replace(secrets=(*self._endpoint.secrets, *more)).redact(text)
+        more = filter(None, (sent, self.url.query.decode()))
+        return self._endpoint._replace(secrets=(*self._endpoint.secrets, *more)).redact(
+            self.credentials.hide(text)
+        )
 
     async def _authorized(
         self, method: str, url: httpx2.URL, headers: Headers, body: bytes | None
     ) -> httpx2.Response:
-        token = await self._credentials.token()
+        token = await self.credentials.token()
         renewals = 0
         while True:
             bearer = {"authorization": f"Bearer {token}"} if token else {}
@@ -97,8 +99,8 @@ class Remote:
                 return response
             await response.aclose()
             if renewals == RENEWALS:
-                raise self._credentials.refusal(response)
-            token = await self._credentials.replace(token, response)
+                raise self.credentials.refusal(response)
+            token = await self.credentials.replace(token, response)
             renewals += 1
 
     async def _following(
@@ -170,7 +172,12 @@ def bare_url(text: str) -> httpx2.URL:
 def _parse_url(text: str) -> httpx2.URL:
     with contextlib.suppress(httpx2.InvalidURL, ValueError):
         url = httpx2.URL(text.strip())
-        if url.scheme in ("http", "https") and url.host and "%" not in url.host and 0 <= (url.port or 0) < 2**16:
+        if (
+            url.scheme in ("http", "https")
+            and url.host
+            and "%" not in url.host
+            and 0 <= (url.port or 0) < 2**16
+        ):
             return url
     raise McplockError("The server's URL is not valid.", "It needs the form https://host/path.")
 

@@ -203,6 +203,13 @@ def test_an_endpoint_at_another_origin_is_not_called(serve, connect, transport):
     assert other.visits == []
 
 
+def test_a_stream_that_names_no_endpoint_is_given_up(serve, connect, monkeypatch):
+    monkeypatch.setattr("mcplock.transport.httpsse.ENDPOINT_SECONDS", 0.05)
+    channel = connect(serve(lambda visit: (visit.start(), visit.hold())).url, transport="sse")
+    channel.send(protocol.request(0, "initialize", {}))
+    assert "named no endpoint" in told(failed(channel))
+
+
 def test_a_wrong_url_is_reported_by_its_first_refusal(serve, connect):
     channel = connect(serve(lambda visit: visit.reply(404 if visit.command == "POST" else 500)).url)
     channel.send(protocol.request(0, "initialize", {}))

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mcplock.core import protocol
 from mcplock.errors import McplockError
 from mcplock.oauth import places, signin, tokens
 from tests.http.authority import TOOLS, Authority
@@ -177,6 +178,14 @@ def test_a_token_from_the_environment_goes_to_its_server_alone(authority, listin
     assert "needs a login" in told(failed(listing(name="Tickets")))
     authority.access.clear()
     assert "refused the token in MCPLOCK_TICKETS_TOKEN" in told(failed(listing()))
+
+
+@pytest.mark.parametrize(("status", "request_id"), [(200, 1), (400, 1), (400, None)])
+def test_an_error_that_quotes_the_token_does_not_show_it(serve, listing, monkeypatch, status, request_id):
+    monkeypatch.setenv("MCPLOCK_TICKETS_TOKEN", "planted")
+    server = serve(lambda visit: visit.reply(status, protocol.error(request_id, 1, "Bad token planted")))
+    outcome = listing(server.url).receive()
+    assert "Bad token ***" in (outcome.decode() if request_id else told(outcome))
 
 
 @settings(derandomize=True, max_examples=30, deadline=None, database=None)
