@@ -26,3 +26,7 @@ AUDIT_CONNECTION_BYTES = 512 * MIB  # so that one busy connection cannot push ou
 AUDIT_PART_BYTES = 16 * MIB  # one file, with the definitions that it uses
 AUDIT_ARGUMENTS = 64  # named in one record; the rest are counted
 AUDIT_TEXT = 256  # characters of a name or a reason
+LAUNCH_CHARACTERS = 1 * MIB  # of one server's command, arguments, URL, variables and headers together
+
+MARKDOWN_BYTES = 1_000_000  # GitHub drops a job summary of more than 1 MiB
+ANNOTATION_CHARACTERS = 4_000  # GitHub's runner cuts an annotation's message at 4,096
