@@ -11,8 +11,8 @@ from mcplock.diff.align import gaps
 from mcplock.diff.outline import Line, outline, text_lines
 from mcplock.diff.paths import ABSENT, PathChange
 from mcplock.safe import marks, safe
+from mcplock.safe.spans import Span, within
 
-Span: TypeAlias = tuple[int, int]
 Sign: TypeAlias = Literal["-", "+", "|", "?"]  # old, new, in both, and a remark of ours
 
 _FEW_LINES = 3  # in a longer stretch of wholly new or old lines, the signs say enough
@@ -72,13 +72,10 @@ def _replaced(before: list[Line], after: list[Line], texts: bool) -> Iterator[Ro
 
 def _side(sign: Sign, lines: list[Line], spans: list[Span], texts: bool) -> Iterator[Row]:
     """`spans` are offsets into the lines joined by line breaks."""
-    starts, ends = [start for start, _ in spans], [end for _, end in spans]
     offset = 0
     for line in lines:
         size = len(line[1])
-        near = spans[bisect_right(ends, offset) : bisect_left(starts, offset + size)]
-        inside = [(max(start - offset, 0), min(end - offset, size)) for start, end in near]
-        inside = [(start, end) for start, end in inside if start < end]
+        inside = within(spans, offset, offset + size)
         whole = inside == [(0, size)] and not (texts and len(lines) <= _FEW_LINES)
         yield _highlighted(sign, line, [] if whole else inside)
         offset += size + 1

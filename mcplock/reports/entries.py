@@ -41,8 +41,8 @@ def sections(report: Report) -> Iterator[Section]:
         server, found = servers.get(name) or ServerResult(name), findings.get(name, [])
         remarks = summary.remarks(server)
         if report.command == "lock":
-            entries = map(_brief, server.differences)
-            yield from [Section(summary.name(name), remarks, entries)] * bool(remarks or server.differences)
+            if remarks or server.differences:
+                yield Section(summary.name(name), remarks, map(_brief, server.differences))
         elif remarks or server.differences or found:
             yield Section(summary.name(name), remarks, _entries(server, found))
 
@@ -146,11 +146,11 @@ def _change_block(change: PathChange) -> Block:
 
 def _finding_blocks(findings: Iterable[Finding]) -> list[Block]:
     order = list(summary.SEVERITIES)
-    return [
-        Block(
-            f"{one.severity} {safe(one.rule)}{f' at {safe(one.pointer)}' * bool(one.pointer)}: {safe(one.message)}",
-            [excerpt(one.text, one.start, one.end)] if one.text else [],
-            summary.SEVERITIES[one.severity],
-        )
-        for one in sorted(findings, key=lambda one: order.index(one.severity))
-    ]
+    return list(map(finding_block, sorted(findings, key=lambda one: order.index(one.severity))))
+
+
+def finding_block(finding: Finding) -> Block:
+    place = f" at {safe(finding.pointer)}" if finding.pointer else ""
+    caption = f"{finding.severity} {safe(finding.rule)}{place}: {safe(finding.message)}"
+    rows = [excerpt(finding.text, finding.start, finding.end)] if finding.text else []
+    return Block(caption, rows, summary.SEVERITIES[finding.severity])

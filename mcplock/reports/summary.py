@@ -43,6 +43,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def tone_of(verb: str) -> Tone:
+    return "good" if verb == "added" else "bad" if verb == "removed" else "warn"
+
+
 def name(text: str) -> str:
     """Quoted where it could pass for more than a name."""
     shown = safe(text)
@@ -137,7 +141,7 @@ def _status(report: Report, server: ServerResult, findings: list[Finding]) -> St
     parts = [", ".join(_tally([server])), *_findings(findings)]
     if server.errors:
         parts.append("could not be checked")
-    elif server.approved or (report.command == "verify" and not (server.unchecked or server.problems)):
+    elif server.approved or (report.command == "verify" and not (server.unchecked or any(parts))):
         parts.append(f"{server.approved:,} as approved")
     detail = "; ".join(filter(None, [*parts, safe(server.unchecked)]))
     if server.problems:

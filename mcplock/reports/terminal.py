@@ -3,17 +3,15 @@
 A line that we wrap goes on behind `↪`, so no foreign text ever starts a line, as a line of ours does.
 """
 
-import re
 import unicodedata
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
+from mcplock.safe.spans import Span, marker_spans, runs, within
+
 _STYLES = {"good": "32", "bad": "31", "warn": "33", "quiet": "2", "bold": "1", "place": "36", "": ""}
-_MARKER = r"⟨[^⟨⟩]*⟩?|⟩"
-_MARKER_STYLE, _HIGHLIGHT = "1;35", "7"
+_MARKER, _HIGHLIGHT = "1;35", ";7"
 _NARROWEST = 8  # columns for text, however small the window
 
 
@@ -31,27 +29,24 @@ class Terminal(NamedTuple):
         style: str = "",
         *,
         lead_style: str = "",
-        spans: Sequence[tuple[int, int]] = (),
+        spans: Sequence[Span] = (),
     ) -> Iterator[str]:
         """`lead` is ours, at least two columns wide, and ends in a space."""
         if not (self.color or self.width or spans):
             yield (lead + text).rstrip(" ")
             return
         margin = min(len(lead), max((self.width or 0) // 4, 4))
-        starts, ends = [start for start, _ in spans], [end for _, end in spans]
-        markers = [found.span() for found in re.finditer(_MARKER, text)] if self.color else []
-        marker_starts, marker_ends = [start for start, _ in markers], [end for _, end in markers]
+        markers = marker_spans(text) if self.color else []
         for start, end, indent in self._pieces(text, len(lead), margin):
             gutter = "↪ ".rjust(margin) + " " * indent if start else lead
-            shown = self.paint(gutter, lead_style or style)
-            inside = _within(spans, starts, ends, start, end)
+            piece, inside = text[start:end], within(spans, start, end)
             if self.color:
-                marked = _within(markers, marker_starts, marker_ends, start, end)
-                yield shown + _colored(text[start:end], _STYLES[style], inside, marked)
+                colored = _colored(runs(piece, inside, within(markers, start, end)), _STYLES[style])
+                yield self.paint(gutter, lead_style or style) + colored
             else:
-                yield (shown + text[start:end]).rstrip(" ")
+                yield (gutter + piece).rstrip(" ")
                 if inside:
-                    yield " " * len(gutter) + _carets(text[start:end], inside)
+                    yield " " * len(gutter) + _carets(piece, inside)
 
     def _pieces(self, text: str, first: int, margin: int) -> Iterator[tuple[int, int, int]]:
         """Start, end and indentation of each line that the text takes."""
@@ -93,29 +88,20 @@ def _fitting(text: str, start: int, room: int) -> int:
     return len(text)
 
 
-def _within(
-    spans: Sequence[tuple[int, int]], starts: list[int], ends: list[int], start: int, end: int
-) -> list[tuple[int, int]]:
-    near = spans[bisect_right(ends, start) : bisect_left(starts, end)]
-    return [(max(a, start) - start, min(b, end) - start) for a, b in near]
-
-
-def _carets(text: str, spans: list[tuple[int, int]]) -> str:
-    parts, position = [], 0
+def _carets(text: str, spans: list[Span]) -> str:
+    parts: list[str] = []
+    position = 0
     for start, end in spans:
         parts += " " * columns(text[position:start]), "^" * max(columns(text[start:end]), 1)
         position = end
     return "".join(parts)
 
 
-def _colored(text: str, code: str, spans: list[tuple[int, int]], markers: list[tuple[int, int]]) -> str:
-    lit, marked = ([edge for span in some for edge in span] for some in (spans, markers))
-    parts = []
-    for start, end in pairwise(sorted({0, len(text), *lit, *marked})):
-        codes = [_MARKER_STYLE if bisect_right(marked, start) % 2 else code]
-        codes += [_HIGHLIGHT] * (bisect_right(lit, start) % 2)
-        parts.append(_painted(text[start:end], ";".join(filter(None, codes))))
-    return "".join(parts)
+def _colored(pieces: Iterator[tuple[str, bool, bool]], code: str) -> str:
+    return "".join(
+        _painted(piece, ((_MARKER if marker else code) + (_HIGHLIGHT if highlighted else "")).lstrip(";"))
+        for piece, highlighted, marker in pieces
+    )
 
 
 def _painted(text: str, code: str) -> str:

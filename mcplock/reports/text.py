@@ -14,7 +14,6 @@ if TYPE_CHECKING:  # a clean run has no use for the diff, and does not load it
     from mcplock.reports.entries import Block, Entry
 
 _SIGNS = {"-": "bad", "+": "good", "|": "", "?": "warn"}
-_VERBS = {"added": "good", "removed": "bad"}
 _FEW = 3  # differences; more than these get their names in the summary
 
 
@@ -94,7 +93,7 @@ def _details(report: Report, terminal: Terminal) -> Iterator[str]:
 
 
 def _entry(entry: "Entry", terminal: Terminal) -> Iterator[str]:
-    tone = _VERBS.get(entry.verb, "warn")
+    tone = summary.tone_of(entry.verb)
     if not entry.blocks:
         yield from terminal.lines(f"  {entry.verb:7} ", entry.title, lead_style=tone)
         return

@@ -17,7 +17,8 @@ _COMMAND = r"##[A-Za-z]{0,16}\["
 
 def safe(text: str) -> str:
     """The text on one line, with everything in it visible."""
-    shown, position = [], 0
+    shown: list[str] = []
+    position = 0
     for start, end, marker in marks(text):
         shown += text[position:start], marker
         position = end
