@@ -1,5 +1,3 @@
-import os
-
 import click
 
 from mcplock.cli import console, options
@@ -51,15 +49,11 @@ def logout_command(project: Project, name: str, configs: tuple[str, ...]) -> Non
 
     The authorization server is asked to revoke the tokens too.
     """
-    from mcplock.oauth import places, signin
-    from mcplock.transport.remote import bare_url
+    from mcplock.oauth import signin
 
     project, server = _remote_server(project, name, configs, disabled_too=True)
-    revoked = []
-    for start in server.starts():
-        endpoint = start.endpoint(project.root) if start.launch.url else None
-        if endpoint and os.path.isdir(places.login_folder(str(bare_url(endpoint.url)))):
-            revoked.append(signin.log_out(endpoint))
+    outcomes = [signin.log_out(start.endpoint(project.root)) for start in server.starts() if start.launch.url]
+    revoked = [outcome for outcome in outcomes if outcome is not None]
     if not revoked:
         console.out(f"There is no login for {safe(name)}.")
     else:
@@ -72,7 +66,11 @@ def _remote_server(
 ) -> tuple[Project, inventory.Server]:
     if not (project.has_lock or configs):
         project = beside_configs(project)
-    (server,) = inventory.take(project.or_empty(), configs).select(project, [name])
+    found = inventory.take(project.or_empty(), configs)
+    if name not in found.servers and not (found.errors or project.user):
+        unknown = project.unknown(name, list(found.servers))
+        raise McplockError(unknown.message, f"{unknown.hint} For one of your personal servers, add --user.")
+    (server,) = found.select(project, [name])
     if server.error:
         raise server.error
     if disabled_too:

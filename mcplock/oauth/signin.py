@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import shutil
 import sys
 import threading
@@ -52,9 +53,12 @@ async def _open_by_way_of_loopback(url: str) -> None:
     threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
-def log_out(endpoint: Endpoint) -> bool:
-    """Forget the login, and say whether the authorization server revoked its tokens too."""
+def log_out(endpoint: Endpoint) -> bool | None:
+    """Forget the login, and say whether its tokens were revoked too. None if there was no login."""
     url = str(bare_url(endpoint.url))
+    if not os.path.exists(places.login_marker(url)):
+        shutil.rmtree(places.login_folder(url), ignore_errors=True)  # what an unfinished login left
+        return None
     revoked = False
     with contextlib.suppress(McplockError, oauth.OAuthError, ValueError):  # forgetting must work regardless
         revoked = asyncio.run(_revoke(LoginTokens(endpoint, url)))

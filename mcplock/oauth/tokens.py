@@ -155,7 +155,12 @@ class LoginTokens(TokenSource):
             return (
                 f"Try again later. If it persists, `{command('logout', self.endpoint.server)}` starts afresh."
             )
-        return login_hint(self.endpoint.server)
+        if isinstance(error, oauth.AuthorizationRequiredError) or error.reason in (
+            "expired",
+            "access_denied",
+        ):
+            return login_hint(self.endpoint.server)
+        return f"Check that the server offers OAuth. If it takes a fixed token, set {self.variable('TOKEN')}."
 
     async def stored_login(self) -> oauth.UserAuth | None:
         self._auth = self._auth or self.authorizer(self.store, oauth.ServerSettings())

@@ -80,11 +80,8 @@ class Inbox:
         self._put(data)
         request_id = answered_id(message)
         if request_id is not None and self.settle(request_id, None if fault else message) and fault:
-            self._put(
-                Failure(
-                    request_id, McplockError(f"The server sent an answer that is not valid JSON: {fault}")
-                )
-            )
+            cause = McplockError(f"The server sent an answer that is not valid JSON: {fault}.")
+            self._put(Failure(request_id, cause))
 
     async def fail(self, failure: Failure) -> None:
         """Report a failure, unless its request has ended already."""

@@ -152,12 +152,19 @@ def test_two_logins_at_once_each_get_a_port(authority, listing):
     assert received(listing())["result"] == TOOLS
 
 
+def test_a_login_that_nobody_finishes_times_out_and_is_no_login(authority, monkeypatch):
+    monkeypatch.setattr("webbrowser.open", lambda url: False)
+    with pytest.raises(McplockError, match="Timed out"):
+        signin.log_in(endpoint(authority.url), 0.05, bool)
+    assert signin.log_out(endpoint(authority.url)) is None
+
+
 def test_a_damaged_login_is_an_error_that_logout_clears(authority, listing):
     log_in(authority)
     with open(os.path.join(places.login_folder(authority.url), "oauth.sqlite3"), "wb") as store:
         store.write(b"damaged" * 100)
     assert "mcplock logout tickets" in told(failed(listing()))
-    assert not signin.log_out(endpoint(authority.url))
+    assert signin.log_out(endpoint(authority.url)) is False
     log_in(authority)
     assert received(listing())["result"] == TOOLS
 
