@@ -1,0 +1,1 @@
+"""Clients' configs: finding them, reading their servers, filling in their placeholders, and wrapping them."""

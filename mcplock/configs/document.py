@@ -1,0 +1,131 @@
+"""Finding the servers' entries in one config."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mcplock import files
+from mcplock.configs import clients, syntax
+from mcplock.configs.clients import Client
+from mcplock.configs.model import KeyPath
+from mcplock.configs.places import Place
+from mcplock.core.strictjson import Json
+from mcplock.errors import McplockError
+
+_LAUNCH_KEYS = frozenset(("command", "cmd", "url", "serverUrl", "httpUrl", "uri", "transport"))
+_ALL_KEYS = (*clients.NESTED_KEYS, *dict.fromkeys(client.key for client in clients.CLIENTS))
+
+
+class Entry(NamedTuple):
+    """One server, as it is written."""
+
+    name: str
+    body: Json
+    at: KeyPath
+    client: Client
+    place: Place
+    switched_off: bool = False  # by a list elsewhere in the file
+
+
+def parse(data: bytes, place: Place) -> Json:
+    name = files.shown(place.path)
+    document = syntax.parse(data, syntax.of(place.path), name)
+    if document is not None and not isinstance(document, dict):
+        raise McplockError(f"{name}: expected keys and values, such as mcpServers.", "Correct the file.")
+    return document or {}
+
+
+def entries(document: Json, place: Place) -> list[Entry]:
+    client = place.client or _client_of(document, place.path)
+    found = [
+        Entry(name, body, at, client, place, _excluded(document, name))
+        for name, body, at in _in_document(document, client, place)
+    ]
+    projects = document.get("projects") if client is clients.CLAUDE_CODE else None
+    for folder, project in projects.items() if isinstance(projects, dict) else ():
+        if dig(project, ("mcpServers",)):
+            local, gone = place._replace(workspace=os.path.abspath(folder)), not os.path.isdir(folder)
+            found += [
+                Entry(name, body, at, client, local, gone or _listed(project, "disabledMcpServers", name))
+                for name, body, at in _under(document, ("projects", folder, "mcpServers"), place)
+            ]
+    return found
+
+
+def dig(value: Json, path: KeyPath) -> Json:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _in_document(document: Json, client: Client, place: Place) -> Iterator[tuple[str, Json, KeyPath]]:
+    folder, file = os.path.split(place.path)
+    settings = file in clients.SETTINGS_FILES or folder.endswith("agents")
+    keys = dict.fromkeys((client.key, ("mcpServers",), *clients.NESTED_KEYS) if settings else _ALL_KEYS)
+    if _is_entry(dig(document, ("mcp", "servers"))):  # an opencode server that is named "servers"
+        del keys["mcp", "servers"]
+    elif dig(document, ("mcp", "servers")) is not None:
+        keys.pop(("mcp",), None)
+    present = [key for key in keys if dig(document, key) is not None and not _is_entry(dig(document, key))]
+    for key in present:
+        yield from _under(document, key, place)
+    if present or settings:
+        return
+    if _is_entry(document):
+        yield os.path.splitext(file)[0], document, ()
+    elif any(map(_is_entry, document.values())):
+        yield from ((name, body, (name,)) for name, body in document.items() if isinstance(body, dict))
+    elif unknown := [
+        key for key in document if (key,) not in keys and key not in ("$schema", "inputs", "sandbox")
+    ]:
+        raise McplockError(
+            f'{files.shown(place.path)} has no servers: it has "{unknown[0]}", but no "{client.key[0]}".',
+            "Check the key's spelling, and that it is the right file.",
+        )
+
+
+def _under(document: Json, key: KeyPath, place: Place) -> Iterator[tuple[str, Json, KeyPath]]:
+    servers = dig(document, key)
+    where = f"{files.shown(place.path)}: {'.'.join(map(str, key))}"
+    if isinstance(servers, dict):
+        yield from ((name, body, (*key, name)) for name, body in servers.items())
+        return
+    if not isinstance(servers, list):
+        raise McplockError(f"{where} must hold the servers by name.", "Correct the file.")
+    names = set()
+    for index, body in enumerate(servers):
+        name = dig(body, ("name",)) or dig(body, ("uses",))
+        if not isinstance(name, str) or name in names:
+            raise McplockError(f'{where}: server {index + 1} needs a "name" of its own.', "Correct the file.")
+        names.add(name)
+        yield name, body, (*key, index)
+
+
+def _is_entry(value: Json) -> bool:
+    if not isinstance(value, dict):
+        return False
+    nested = value.get("transport")
+    return any(
+        isinstance(part.get(key), str | list)
+        for part in (value, nested)
+        if isinstance(part, dict)
+        for key in _LAUNCH_KEYS
+    )
+
+
+def _client_of(document: Json, path: str) -> Client:
+    if "mcpServers" in document:
+        return clients.CONTINUE if syntax.of(path) == "yaml" else clients.CLAUDE_CODE
+    if any(dig(document, key) is not None for key in clients.NESTED_KEYS):
+        return clients.VS_CODE
+    return next((client for client in clients.CLIENTS if client.key[0] in document), clients.CLAUDE_CODE)
+
+
+def _excluded(document: Json, name: str) -> bool:
+    """Gemini CLI's list. Its `allowed` is not honoured, since another scope can add to it."""
+    return "mcpServers" in document and _listed(document.get("mcp"), "excluded", name)
+
+
+def _listed(parent: Json, key: str, name: str) -> bool:
+    names = dig(parent, (key,))
+    return isinstance(names, list) and name in names

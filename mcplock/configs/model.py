@@ -1,0 +1,20 @@
+"""A server as one config has it."""
+
+from typing import NamedTuple, TypeAlias
+
+from mcplock.core.launch import Launch
+from mcplock.core.strictjson import Json
+
+KeyPath: TypeAlias = tuple[str | int, ...]
+
+
+class Configured(NamedTuple):
+    name: str
+    launch: Launch  # seen through any `mcplock proxy` around it
+    path: str  # absolute path of the config
+    source: str  # the config as the lock names it: relative to the lock's folder, or under `~/`
+    client: str
+    disabled: bool = False
+    wrapped: bool = False
+    oauth: Json = None  # as Endpoint.oauth, but unexpanded
+    verbatim: frozenset[str] = frozenset()  # variables whose `${NAME}` the client leaves in the arguments
