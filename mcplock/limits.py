@@ -14,6 +14,9 @@ STRAY_MESSAGES = 100_000  # lines that answer nothing we asked
 
 SERVERS_AT_ONCE = 16
 OPEN_REQUESTS = 10_000
+CONFIRM_BYTES = 4 * MIB  # a call that a person is asked to read
+CONFIRM_SECONDS = 300.0
+SEEN_BYTES = 1024 * MIB  # blocked text kept for one server
 SEEN_TEXTS = 5  # blocked texts kept for one item; the oldest makes way
 
 LOCK_BYTES = 512 * MIB

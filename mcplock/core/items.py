@@ -80,6 +80,11 @@ class Listing(NamedTuple):
     identity: str  # of a definition
     capability: str
 
+    @property
+    def changed(self) -> str:
+        """The notification that says the list has changed."""
+        return f"notifications/{self.capability}/list_changed"
+
 
 TOOLS = Listing("tool", "tools/list", "tools", "name", "tools")
 PROMPTS = Listing("prompt", "prompts/list", "prompts", "name", "prompts")

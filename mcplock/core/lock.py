@@ -49,6 +49,11 @@ class Pin(NamedTuple):
     pending: tuple[Pending, ...] = ()
     denial: Denial | None = None
 
+    def texts(self) -> list[Definition]:
+        """Every definition here, each once, the pending ones first."""
+        pending = [one.definition for one in self.pending if one.definition]
+        return list(dict.fromkeys(pending + [variant.definition for variant in self.variants]))
+
 
 NO_PIN = Pin()
 

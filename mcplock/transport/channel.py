@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
+from mcplock.core import strictjson
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
 
@@ -28,6 +29,11 @@ class Endpoint(NamedTuple):
         for value in sorted({*self.private, *self.secrets}, key=len, reverse=True):
             text = text.replace(value, "***")
         return text
+
+    def echoed_in(self, value: Json) -> bool:
+        """Whether the server has put one of its credentials into `value`."""
+        text = strictjson.dumps(value) if self.secrets else b""
+        return any(strictjson.dumps(secret)[1:-1] in text for secret in self.secrets)
 
 
 class Failure(NamedTuple):

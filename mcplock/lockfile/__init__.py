@@ -1,0 +1,1 @@
+"""The lockfile and the policy as text: strict reading, deterministic writing."""

@@ -1,0 +1,1 @@
+"""The enforcing stdio proxy: the guard between two real streams."""
