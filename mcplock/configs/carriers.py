@@ -11,6 +11,7 @@ URLS = {
 }
 TYPE = "MCPLOCK_TRANSPORT"
 API_KEY = "MCPLOCK_API_KEY"
+NO_OAUTH = "MCPLOCK_NO_OAUTH_AFTER"  # the key that opencode's `"oauth": false` came after
 HEADER = "MCPLOCK_HEADER_"
 
 

@@ -88,7 +88,7 @@ CLIENTS = (
         key=("mcp_servers",),
         headers=("http_headers",),
         forward="env_vars",
-        remote_only=("bearer_token_env_var", "env_http_headers", "scopes", "oauth", "oauth_resource"),
+        remote_only=("bearer_token_env_var", "env_http_headers", "scopes", "oauth", "oauth_resource", "auth"),
         expands="nothing",
         overlays=True,
     ),

@@ -152,10 +152,8 @@ def _environment(entry: Entry, rewriter: dialect.Dialect) -> dict[str, str]:
 
 
 def _remote(body: Json, rewriter: dialect.Dialect) -> Json:
-    if body.get("headersHelper"):
-        raise ValueError(
-            'mcplock does not run a "headersHelper"; write its headers under "headers", with ${VAR}'
-        )
+    if key := first_key(body, ("headersHelper", "http_headers_helper")):
+        raise ValueError(f'mcplock does not run a "{key}"; write out its headers, with ${{VAR}}')
     written = {name: value for key in HEADER_KEYS for name, value in _texts(body, key).items()}
     if body.get("apiKey"):
         written.setdefault("Authorization", "Bearer " + _text(body["apiKey"], "apiKey"))

@@ -144,6 +144,7 @@ def _remote(entry: Entry) -> Entry | None:
     for variable, key in ((carriers.TYPE, entries.type_key(body) or "type"), (carriers.API_KEY, "apiKey")):
         if variable in carried:
             before[key] = carried.pop(variable)
+    carried.pop(carriers.NO_OAUTH, None)
     headers = {carriers.header_in(name): value for name, value in carried.items()}
     if "" in headers or not set(dig(before, ("requestOptions", "headers")) or ()) <= set(headers):
         return None

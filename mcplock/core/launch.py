@@ -38,7 +38,7 @@ class Launch(NamedTuple):
     def command_line(self) -> str:
         """The masked command or URL, for display."""
         masked = masking.masked(self)
-        return masked.url or " ".join(map(_quoted, masked.argv))
+        return masked.url or " ".join(map(quoted, masked.argv))
 
     def floating(self) -> str:
         """One sentence on a package or image whose version is not fixed; empty if there is none."""
@@ -109,7 +109,7 @@ def _check(launch: Launch) -> None:
         raise ValueError("two headers have the same name")
 
 
-def _quoted(word: str) -> str:
+def quoted(word: str) -> str:
     if word and not any(character in word for character in " \t\n'\"`;&|<>()"):
         return word
     return "'" + word.replace("'", "'\\''") + "'"

@@ -48,7 +48,7 @@ class Names:
             if mention[3]:
                 found |= {name} & self._servers
             else:  # clients put the server in front, as in mcp__mail__send_email
-                found |= {name, name.rpartition("__")[2], name.partition("_")[2]} & self._tools
+                found |= {name, name.rpartition("__")[2]} & self._tools
         return found
 
     def own(self, server: str) -> set[str]:

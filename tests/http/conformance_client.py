@@ -1,0 +1,98 @@
+"""The client that the conformance suite starts: a user who pins the server, and then calls it by proxy."""
+
+import contextlib
+import io
+import json
+import os
+import sys
+import tempfile
+import urllib.request
+from pathlib import Path
+
+from mcplock.cli import main
+from tests.http.users import BROWSER, configure, proxy_client
+
+URL = sys.argv[1]
+SCENARIO = os.environ["MCP_CONFORMANCE_SCENARIO"]
+VERSION = os.environ["MCP_CONFORMANCE_PROTOCOL_VERSION"]
+CONTEXT = json.loads(os.environ.get("MCP_CONFORMANCE_CONTEXT", "{}"))
+LOGINS = 3
+
+
+def run(*arguments):
+    """In this process, which saves importing the SDK for every command."""
+    sys.argv = ["mcplock", *arguments]
+    with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.redirect_stderr(out):
+        code = main.run()
+    print(out.getvalue(), file=sys.stderr)
+    return code, out.getvalue()
+
+
+def logging_in_when_told(attempt):
+    for _ in range(LOGINS):
+        succeeded, said = attempt()
+        if succeeded:
+            return
+        if "mcplock login" not in said or run("login", "it", "--yes", "--timeout", "60")[0]:
+            break
+    sys.exit(1)
+
+
+def lock():
+    code, said = run("lock", "--yes")
+    return code == 0, said
+
+
+def use_everything():
+    with proxy_client(Path.cwd(), "it", VERSION) as client:
+        tools = client.ask("tools/list")["result"]["tools"]
+        calls = [{"name": tool["name"], "arguments": arguments(tool, tools)} for tool in tools]
+        answers = [call(client, params) for params in CONTEXT.get("toolCalls", calls)]
+        if SCENARIO == "http-standard-headers":
+            for prompt in client.ask("prompts/list")["result"]["prompts"]:
+                answers.append(client.ask("prompts/get", name=prompt["name"]))
+            for resource in client.ask("resources/list")["result"]["resources"]:
+                answers.append(client.ask("resources/read", uri=resource["uri"]))
+    print(answers, file=sys.stderr)
+    return all("result" in answer for answer in answers), json.dumps(answers)
+
+
+def arguments(tool, tools):
+    examples = {"a": 1, "b": 2, "region": "north", "schema": tools[0]["inputSchema"]}
+    return {name: examples[name] for name in tool["inputSchema"].get("properties", {}) if name in examples}
+
+
+def call(client, params):
+    answer = client.ask("tools/call", **params)
+    result = answer.get("result", {})
+    if result.get("resultType") != "input_required":
+        return answer
+    client.ask("tools/call", name="test_mrtr_unrelated", arguments={})
+    responses = {key: {"action": "accept", "content": {"confirmed": True}} for key in result["inputRequests"]}
+    state = {key: result[key] for key in ["requestState"] if key in result}
+    return client.ask("tools/call", **params, inputResponses=responses, **state)
+
+
+def supply_credentials():
+    """The configured OAuth client, after setting the variables that a user would be given."""
+    if SCENARIO.startswith("auth/client-credentials"):
+        origin, _, path = URL.rpartition("/")
+        with urllib.request.urlopen(f"{origin}/.well-known/oauth-protected-resource/{path}") as response:
+            os.environ["MCPLOCK_IT_ISSUER"] = json.load(response)["authorization_servers"][0]
+        os.environ["MCPLOCK_IT_CLIENT_ID"] = CONTEXT["client_id"]
+        os.environ["MCPLOCK_IT_CLIENT_SECRET"] = CONTEXT.get("client_secret", "")
+        os.environ["MCPLOCK_IT_PRIVATE_KEY"] = CONTEXT.get("private_key_pem", "")
+    elif SCENARIO == "auth/pre-registration":
+        os.environ["MCPLOCK_IT_ISSUER"] = CONTEXT["issuer"]
+        return {"oauth": {"clientId": CONTEXT["client_id"], "clientSecret": CONTEXT["client_secret"]}}
+    return {}
+
+
+with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    os.environ |= {"HOME": folder, "XDG_STATE_HOME": folder, "BROWSER": BROWSER}
+    configure(Path(folder), it={"type": "http", "url": URL} | supply_credentials())
+    logging_in_when_told(lock)
+    if not SCENARIO.startswith("auth/") or SCENARIO == "auth/scope-step-up":
+        run("approve", "--all", "--by", "tester", "--accept-findings")
+        if SCENARIO != "initialize":
+            logging_in_when_told(use_everything)
