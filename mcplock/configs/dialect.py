@@ -6,8 +6,7 @@ from collections.abc import Collection
 
 from mcplock.configs import places
 from mcplock.configs.document import Entry
-from mcplock.core import launch_placeholders as placeholders
-from mcplock.core import launch_roles as roles
+from mcplock.core.launch import placeholders, roles
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 # Every client's form is read in every client that expands anything: people copy entries between them.

@@ -9,8 +9,7 @@ from mcplock.configs import dialect, document, entries, places, wrapped
 from mcplock.configs.document import Entry
 from mcplock.configs.model import Configured
 from mcplock.configs.places import Place
-from mcplock.core import launch_match as match
-from mcplock.core.launch import Launch
+from mcplock.core.launch import Launch, match
 from mcplock.errors import McplockError
 
 

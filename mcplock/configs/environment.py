@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Mapping
 
-from mcplock.core import launch_words as words
+from mcplock.core.launch import words
 
 _POSIX = "HOME LOGNAME PATH SHELL TERM USER"
 _WINDOWS = (

@@ -7,13 +7,8 @@ from mcplock import files, folders
 from mcplock.configs import carriers, clients, environment, values
 from mcplock.configs.model import Configured
 from mcplock.configs.values import Values
-from mcplock.core import launch_match as match
-from mcplock.core import launch_placeholders as placeholders
-from mcplock.core import launch_roles as roles
-from mcplock.core import launch_words as words
-from mcplock.core import masking
-from mcplock.core.launch import Launch
-from mcplock.core.masking import MASK
+from mcplock.core.launch import Launch, masking, match, placeholders, roles, words
+from mcplock.core.launch.masking import MASK
 from mcplock.errors import McplockError
 from mcplock.transport.channel import Endpoint
 

@@ -4,12 +4,8 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 
 from mcplock import files, limits
-from mcplock.core import launch_placeholders as placeholders
-from mcplock.core import launch_secrets as secrets
-from mcplock.core import launch_words as words
-from mcplock.core import masking
-from mcplock.core.launch import Launch
-from mcplock.core.launch_placeholders import Placeholder
+from mcplock.core.launch import Launch, masking, placeholders, secrets, words
+from mcplock.core.launch.placeholders import Placeholder
 from mcplock.errors import McplockError
 
 _SHORTEST_PRIVATE = 6  # hiding `1` or `true` would only garble a message

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from mcplock.configs import carriers, entries, places
 from mcplock.configs.document import Entry, dig
-from mcplock.core import launch_roles as roles
-from mcplock.core import launch_words as words
+from mcplock.core.launch import roles, words
 from mcplock.core.strictjson import Json
 
 PARKED = "mcplock_"  # before a key that a client would refuse, or would apply, beside a command

@@ -12,8 +12,8 @@ from mcplock.configs.document import Entry
 from mcplock.configs.editor import Editor, Splice
 from mcplock.configs.model import Configured, KeyPath
 from mcplock.configs.places import Place
-from mcplock.core import launch_match as match
-from mcplock.core.launch import Launch, quoted
+from mcplock.core.launch import match
+from mcplock.core.launch.model import Launch, quoted
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
 

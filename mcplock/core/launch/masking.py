@@ -5,15 +5,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from mcplock.core import launch_placeholders as placeholders
-from mcplock.core import launch_roles as roles
-from mcplock.core import launch_secrets as secrets
-from mcplock.core import launch_words as words
-from mcplock.core.launch_placeholders import FILLER
-from mcplock.core.launch_secrets import Span
+from mcplock.core.launch import placeholders, roles, secrets, words
+from mcplock.core.launch.placeholders import FILLER
+from mcplock.core.launch.secrets import Span
 
 if TYPE_CHECKING:
-    from mcplock.core.launch import Launch
+    from mcplock.core.launch.model import Launch
 
 MASK = "***"
 Rule: TypeAlias = Callable[[str], list[Span]]

@@ -4,14 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
-from mcplock.core import launch_placeholders as placeholders
-from mcplock.core import launch_roles as roles
-from mcplock.core import launch_urls as urls
-from mcplock.core import launch_words as words
-from mcplock.core import masking
-from mcplock.core.launch import Launch
-from mcplock.core.launch_placeholders import FILLER, Placeholder
-from mcplock.core.masking import MASK
+from mcplock.core.launch import masking, placeholders, roles, urls, words
+from mcplock.core.launch.masking import MASK
+from mcplock.core.launch.model import Launch
+from mcplock.core.launch.placeholders import FILLER, Placeholder
 
 # Our own expansion of a placeholder, or None where we have none.
 Lookup: TypeAlias = Callable[[Placeholder], str | None]

@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from mcplock.core.launch_placeholders import FILLER
+from mcplock.core.launch.placeholders import FILLER
 
 
 def _set(words: str) -> frozenset[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from mcplock.core import launch_words as words
+from mcplock.core.launch import words
 
 # script: text for a POSIX shell. inline: text for another interpreter. variable: the NAME=value of `-e`.
 Kind: TypeAlias = Literal["code", "script", "inline", "variable", "data"]

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from mcplock.core import launch_placeholders as placeholders
-from mcplock.core import launch_roles as roles
-from mcplock.core import launch_words as words
+from mcplock.core.launch import placeholders, roles, words
 
 _EXACT = r"v?\d+\.\d+\.\d+([-+][\w.+-]+)?"
 

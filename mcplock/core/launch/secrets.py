@@ -7,10 +7,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mcplock.core import launch_roles as roles
-from mcplock.core import launch_urls as urls
-from mcplock.core import launch_words as words
-from mcplock.core.launch_roles import Role
+from mcplock.core.launch import roles, urls, words
+from mcplock.core.launch.roles import Role
 
 _DEPTH = 12  # of a script in a script, JSON in JSON, or a value in a value
 _ACTIVE = r"""[\s;&|<>(){}`$"'\\]"""  # where a shell or an interpreter may take a value to end

@@ -4,10 +4,8 @@ import re
 from typing import NamedTuple
 
 from mcplock import limits
-from mcplock.core import launch_placeholders as placeholders
-from mcplock.core import launch_urls as urls
-from mcplock.core import masking
 from mcplock.core.items import Definition
+from mcplock.core.launch import masking, placeholders, urls
 from mcplock.core.strictjson import Json
 
 _LOCAL = ("command", "args", "cwd", "env_file", "env")
@@ -42,9 +40,9 @@ class Launch(NamedTuple):
 
     def floating(self) -> str:
         """One sentence on a package or image whose version is not fixed; empty if there is none."""
-        from mcplock.core import launch_floating
+        from mcplock.core.launch import floating
 
-        return launch_floating.advice(masking.masked(self).argv)
+        return floating.advice(masking.masked(self).argv)
 
     def unkept(self) -> list[str]:
         """One sentence for each value that the lock would not keep. None of them holds the value."""

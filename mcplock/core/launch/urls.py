@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mcplock.core import launch_words as words
+from mcplock.core.launch import words
 
 _HOST = r"(\[[0-9A-Fa-f:.]+\]|[\w.%\0-]*)(:[\d\0]*)?"
 
