@@ -16,7 +16,7 @@ from mcplock.errors import McplockError
 from mcplock.oauth import places
 from mcplock.oauth.tokens import LoginTokens
 from mcplock.transport.channel import Endpoint
-from mcplock.transport.remote import bare_url
+from mcplock.transport.http.remote import bare_url
 
 
 def log_in(endpoint: Endpoint, timeout: float, confirm_issuer: Callable[[str], bool]) -> None:

@@ -16,7 +16,7 @@ from mcplock.errors import McplockError
 from mcplock.oauth import places
 from mcplock.oauth.credentials import command, login_hint
 from mcplock.transport.channel import Endpoint
-from mcplock.transport.network import new_client
+from mcplock.transport.http.network import new_client
 
 # Asking the SDK reads its database, which would be most of a small call's cost.
 REUSE_SECONDS = 1.0

@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from mcplock.transport.headers import modern_headers
+from mcplock.transport.http.headers import modern_headers
 from tests.http.scripted import modern
 from tests.http.users import MCPLOCK, configure, pin, proxy_client
 from tests.support import sdk_server

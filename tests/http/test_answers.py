@@ -8,7 +8,8 @@ import pytest
 
 from mcplock import limits
 from mcplock.core import protocol, strictjson
-from mcplock.transport import http, inbox
+from mcplock.transport import http
+from mcplock.transport.http import inbox
 from tests.http.scripted import eventually, failed, modern, received, told
 
 

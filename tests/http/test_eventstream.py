@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcplock import limits
-from mcplock.transport.eventstream import EventParser, TooLarge
+from mcplock.transport.http.eventstream import EventParser, TooLarge
 
 
 def parse(chunks):

@@ -204,7 +204,7 @@ def test_an_endpoint_at_another_origin_is_not_called(serve, connect, transport):
 
 
 def test_a_stream_that_names_no_endpoint_is_given_up(serve, connect, monkeypatch):
-    monkeypatch.setattr("mcplock.transport.httpsse.ENDPOINT_SECONDS", 0.05)
+    monkeypatch.setattr("mcplock.transport.http.httpsse.ENDPOINT_SECONDS", 0.05)
     channel = connect(serve(lambda visit: (visit.start(), visit.hold())).url, transport="sse")
     channel.send(protocol.request(0, "initialize", {}))
     assert "named no endpoint" in told(failed(channel))
@@ -217,7 +217,7 @@ def test_a_wrong_url_is_reported_by_its_first_refusal(serve, connect):
 
 
 def test_closing_does_not_wait_for_a_server_that_ignores_the_goodbye(serve, connect, monkeypatch):
-    monkeypatch.setattr("mcplock.transport.streamable.GOODBYE_SECONDS", 0.1)
+    monkeypatch.setattr("mcplock.transport.http.streamable.GOODBYE_SECONDS", 0.1)
     server = serve(lambda visit: visit.hold() if visit.command == "DELETE" else legacy(None)(visit))
     channel = shake_hands(connect(server.url))
     threading.Thread(target=channel.close).start()

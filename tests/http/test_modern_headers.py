@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from mcp.shared import inbound
 
-from mcplock.transport.headers import mirrored_arguments, modern_headers
+from mcplock.transport.http.headers import mirrored_arguments, modern_headers
 from tests.http.scripted import modern
 
 

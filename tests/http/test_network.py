@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from mcplock.errors import McplockError
-from mcplock.transport import network
+from mcplock.transport.http import network
 from tests.http.scripted import failed, modern, received, told
 
 SECRETS = {"Authorization": "Bearer planted-token", "X-Key": "planted-key"}

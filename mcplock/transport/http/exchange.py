@@ -12,9 +12,9 @@ from mcplock.core.protocol import MODERN_ERRORS, dig
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
 from mcplock.transport.channel import Failure
-from mcplock.transport.eventstream import Event, EventParser
-from mcplock.transport.inbox import Inbox, RequestId, answered_id, as_id, read_loosely
-from mcplock.transport.remote import Remote, media_type, read_body
+from mcplock.transport.http.eventstream import Event, EventParser
+from mcplock.transport.http.inbox import Inbox, RequestId, answered_id, as_id, read_loosely
+from mcplock.transport.http.remote import Remote, media_type, read_body
 
 EVENT_STREAM = "text/event-stream"
 POST_HEADERS = {"Content-Type": "application/json", "Accept": f"application/json, {EVENT_STREAM}"}

@@ -10,8 +10,8 @@ from mcplock.core import protocol, strictjson
 from mcplock.core.protocol import dig
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
-from mcplock.transport.eventstream import EventParser
-from mcplock.transport.exchange import (
+from mcplock.transport.http.eventstream import EventParser
+from mcplock.transport.http.exchange import (
     GET_HEADERS,
     POST_HEADERS,
     Outgoing,
@@ -21,9 +21,9 @@ from mcplock.transport.exchange import (
     events,
     is_event_stream,
 )
-from mcplock.transport.headers import is_token, modern_headers
-from mcplock.transport.inbox import Inbox
-from mcplock.transport.remote import Headers, Interrupted, Remote, read_body
+from mcplock.transport.http.headers import is_token, modern_headers
+from mcplock.transport.http.inbox import Inbox
+from mcplock.transport.http.remote import Headers, Interrupted, Remote, read_body
 
 FRUITLESS_RESUMPTIONS = 5
 SHORTEST_RETRY_SECONDS = 0.05

@@ -8,8 +8,8 @@ import httpx2
 
 from mcplock.errors import McplockError
 from mcplock.transport.channel import Failure
-from mcplock.transport.eventstream import Event, EventParser
-from mcplock.transport.exchange import (
+from mcplock.transport.http.eventstream import Event, EventParser
+from mcplock.transport.http.exchange import (
     GET_HEADERS,
     POST_HEADERS,
     Outgoing,
@@ -18,8 +18,8 @@ from mcplock.transport.exchange import (
     events,
     is_event_stream,
 )
-from mcplock.transport.inbox import Inbox
-from mcplock.transport.remote import Remote, read_body, status_line
+from mcplock.transport.http.inbox import Inbox
+from mcplock.transport.http.remote import Remote, read_body, status_line
 
 ENDPOINT_SECONDS = 20.0
 WRONG_TYPE = 'Check the URL. If the server speaks Streamable HTTP, set its type to "http".'

@@ -11,11 +11,11 @@ from mcplock.core import strictjson
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
 from mcplock.transport.channel import Endpoint, Failure
-from mcplock.transport.dispatch import Dispatcher
-from mcplock.transport.exchange import Outgoing
-from mcplock.transport.headers import mirrored_arguments
-from mcplock.transport.inbox import Inbox
-from mcplock.transport.remote import Remote
+from mcplock.transport.http.dispatch import Dispatcher
+from mcplock.transport.http.exchange import Outgoing
+from mcplock.transport.http.headers import mirrored_arguments
+from mcplock.transport.http.inbox import Inbox
+from mcplock.transport.http.remote import Remote
 
 UNSENT_BYTES = 64 * limits.MIB
 MESSAGE_OVERHEAD_BYTES = 4096  # its task and futures, so that a flood of tiny messages is bounded too

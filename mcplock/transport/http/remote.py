@@ -11,9 +11,9 @@ from mcplock import limits
 from mcplock.errors import McplockError
 from mcplock.oauth.credentials import Credentials
 from mcplock.transport.channel import Endpoint
-from mcplock.transport.eventstream import TooLarge
-from mcplock.transport.headers import is_token
-from mcplock.transport.network import CONNECT_SECONDS, new_client
+from mcplock.transport.http.eventstream import TooLarge
+from mcplock.transport.http.headers import is_token
+from mcplock.transport.http.network import CONNECT_SECONDS, new_client
 
 REDIRECTS = 5
 RENEWALS = 2  # one for a token that another process stored, and one for a refresh

@@ -6,11 +6,11 @@ from collections.abc import Coroutine
 from mcplock.core.protocol import dig, modern_version
 from mcplock.errors import McplockError
 from mcplock.transport.channel import Failure
-from mcplock.transport.exchange import Outgoing, Refusal
-from mcplock.transport.httpsse import HttpSse, NoSuchStream, no_discovery
-from mcplock.transport.inbox import Inbox, RequestId, as_id
-from mcplock.transport.remote import Remote
-from mcplock.transport.streamable import Call, Streamable
+from mcplock.transport.http.exchange import Outgoing, Refusal
+from mcplock.transport.http.httpsse import HttpSse, NoSuchStream, no_discovery
+from mcplock.transport.http.inbox import Inbox, RequestId, as_id
+from mcplock.transport.http.remote import Remote
+from mcplock.transport.http.streamable import Call, Streamable
 
 REQUESTS_AT_ONCE = 128  # each needs a connection of its own; more wait their turn
 OTHERS_AT_ONCE = 16  # apart, so that calls that wait for a response of ours cannot keep it out
