@@ -13,10 +13,12 @@ import orjson
 
 from mcplock.core.strictjson import BadJson, Json
 
-# orjson agrees with RFC 8785 except on floats, and on the order of keys beyond U+FFFF.
-_FRACTION = re.compile(rb"\.\d+[,\]}]")
-_EXPONENT = re.compile(rb"e[-+]?\d+[,\]}]")
-_ASTRAL = re.compile(rb"[\xf0-\xf4]")
+# orjson agrees with RFC 8785 except on floats, and on the order of keys beyond U+FFFF. Text that merely
+# looks like one of these costs time, and nothing else.
+_NUMBER_SHAPES = bytes.maketrans(b"123456789eE]}", b"000000000..,,")
+_FLOAT_SHAPE = re.compile(rb"0\.0+,")
+_ASTRAL_KEY = re.compile(rb'[\xf0-\xf4](?:[^"\\\xf0-\xf4]|\\.)*+":')
+_NULL = re.compile(rb"null[,\]}]")
 
 
 def digest(value: Json) -> str:
@@ -31,10 +33,9 @@ def canonical(value: Json) -> bytes:
         return exact(value)
     if (
         isinstance(value, float)
-        or _FRACTION.search(quick)
-        or _EXPONENT.search(quick)
-        or (not quick.isascii() and _ASTRAL.search(quick))
-        or (b"null" in quick and orjson.loads(quick) != value)  # orjson writes infinity as null
+        or _FLOAT_SHAPE.search(quick.translate(_NUMBER_SHAPES, b"+-"))
+        or (not quick.isascii() and _ASTRAL_KEY.search(quick))
+        or (_NULL.search(quick) and orjson.loads(quick) != value)  # orjson writes infinity as null
     ):
         return exact(value)
     return quick

@@ -4,11 +4,13 @@ A section is parsed only when it is asked for, so a proxy pays for its own serve
 leaves every other server's bytes as they are. A lock in another layout is parsed in one piece.
 """
 
+import contextlib
 import re
 from codecs import BOM_UTF8
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from mcplock.core.items import Item
@@ -25,7 +27,6 @@ _DAMAGED = "Restore the lock from version control, or correct that line."
 class _Section(NamedTuple):
     start: int  # of the comments above the server's name
     end: int
-    line: int
 
 
 class LockDocument:
@@ -69,6 +70,15 @@ class LockDocument:
     def entries(self) -> list[Entry]:
         return [self.entry(name) for name in self.names]
 
+    def configs(self, name: str) -> Sequence[str]:
+        """The configs that an entry names. They come first, so its items can wait until servers are starting."""
+        start, end = self._sections.get(name, (0, 0))
+        if name not in self._readers and (launch := self._data.find(b"\n    launch:", start, end)) > 0:
+            with contextlib.suppress(McplockError):
+                if configs := self._part(name, start, launch).fields(name).texts("configs"):
+                    return configs
+        return self.entry_to_launch(name).configs
+
     def line_of(self, server: str, item: Item | None) -> int:
         if server not in self:
             return 1
@@ -76,7 +86,7 @@ class LockDocument:
             lines = self._reader(server).lines
         except McplockError:
             return 1
-        return lines.get(item, lines[None])
+        return self._lines_above.get(server, 0) + lines.get(item, lines[None])
 
     def with_entries(self, changed: Mapping[str, Entry | None]) -> bytes:
         """The file with these entries replaced, added, or removed where None."""
@@ -96,14 +106,22 @@ class LockDocument:
 
     def _reader(self, name: str) -> EntryReader:
         if name not in self._readers:
-            servers = self._servers
-            if servers is None:
-                start, end, line = self._sections[name]
-                servers = yamltext.load(self._data[start:end], self._source, line)
-                if list(servers) != [name]:  # YAML knows more line breaks than the cut does
-                    self._source.fail(line, f'the entry for "{name}" holds another server.')
+            servers = self._servers or self._part(name, *self._sections[name])
             self._readers[name] = EntryReader(name, servers.fields(name), servers.lines[name])
         return self._readers[name]
+
+    def _part(self, name: str, start: int, end: int) -> Fields:
+        source = Source(self._source.name, _DAMAGED, lambda: self._lines_above[name])
+        servers = yamltext.load(self._data[start:end], source)
+        if list(servers) != [name]:  # YAML knows more line breaks than the cut does
+            source.fail(1, f'the entry for "{name}" holds another server.')
+        return servers
+
+    @cached_property
+    def _lines_above(self) -> dict[str, int]:
+        starts = [0, *(section.start for section in self._sections.values())]
+        counts = (self._data.count(b"\n", start, end) for start, end in pairwise(starts))
+        return dict(zip(self._sections, accumulate(counts), strict=True))
 
     def _cut(self) -> dict[str, _Section]:
         """Empty unless `servers:` comes last, and under it only the names are indented by two."""
@@ -126,11 +144,8 @@ class LockDocument:
         servers = _servers(top)
         if list(top)[-1] != "servers" or list(servers.values()) != [None] * len(starts):
             return {}
-        sections, line_number = {}, 1 + self._data.count(b"\n", 0, starts[0])
-        for name, start, end in zip(servers, starts, [*starts[1:], len(self._data)], strict=True):
-            sections[name] = _Section(start, end, line_number)
-            line_number += self._data.count(b"\n", start, end)
-        return sections
+        spans = pairwise([*starts, len(self._data)])
+        return {name: _Section(*span) for name, span in zip(servers, spans, strict=True)}
 
 
 def _servers(top: Fields) -> Fields:

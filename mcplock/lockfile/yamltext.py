@@ -5,7 +5,7 @@ repeated keys and second documents are errors.
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import Any, NoReturn
 
@@ -22,14 +22,15 @@ _NOT_PLAIN = frozenset(("y", "n", "yes", "no", "on", "off", "true", "false", "nu
 
 
 class Source:
-    """A file being read, for error messages."""
+    """A file being read, or a part of one, for error messages. Lines count from the start of the part."""
 
-    def __init__(self, name: str, hint: str) -> None:
+    def __init__(self, name: str, hint: str, lines_above: Callable[[], int] = lambda: 0) -> None:
         self.name = name
         self.hint = hint
+        self.lines_above = lines_above  # counted only when someone needs to know
 
     def fail(self, line: int, cause: str, hint: str = "") -> NoReturn:
-        raise McplockError(f"{self.name}:{line}: {cause}", hint or self.hint) from None
+        raise McplockError(f"{self.name}:{self.lines_above() + line}: {cause}", hint or self.hint) from None
 
 
 class Fields(dict[str, Any]):
@@ -91,28 +92,25 @@ class Fields(dict[str, Any]):
         return value
 
 
-def load(data: bytes, source: Source, first_line: int = 1) -> Fields:
-    """The mapping in `data`, which begins at `first_line` of its file."""
+def load(data: bytes, source: Source) -> Fields:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         files.decode(data, source.name)
     try:
-        documents = _documents(data, source, first_line)
+        documents = _documents(data, source)
     except yaml.MarkedYAMLError as error:
-        _name_conflict(data, source, first_line)
-        line = first_line + (error.problem_mark.line if error.problem_mark else 0)
+        _name_conflict(data, source)
+        line = 1 + (error.problem_mark.line if error.problem_mark else 0)
         source.fail(line, f"this is not valid YAML: {error.problem}.")
     except yaml.reader.ReaderError as error:
-        line = first_line + data.count(b"\n", 0, error.position)
+        line = 1 + data.count(b"\n", 0, error.position)
         source.fail(line, f"this is not plain UTF-8 text: {error.reason}.", "Save the file as UTF-8.")
     if len(documents) != 1 or not isinstance(documents[0], Fields):
-        _name_conflict(data, source, first_line)
-        source.fail(
-            first_line, "expected one YAML document with keys and values." if documents else "it is empty."
-        )
+        _name_conflict(data, source)
+        source.fail(1, "expected one YAML document with keys and values." if documents else "it is empty.")
     return documents[0]
 
 
-def _documents(data: bytes, source: Source, first_line: int) -> list[Any]:
+def _documents(data: bytes, source: Source) -> list[Any]:
     documents: list[Any] = []
     parent: Any = documents
     ancestors: list[Any] = []
@@ -123,7 +121,7 @@ def _documents(data: bytes, source: Source, first_line: int) -> list[Any]:
         if kind is ScalarEvent:
             value = event.value
         elif kind is MappingStartEvent:
-            value = Fields(source, first_line + event.start_mark.line)
+            value = Fields(source, 1 + event.start_mark.line)
         elif kind is SequenceStartEvent:
             value = []
         elif kind is MappingEndEvent or kind is SequenceEndEvent:
@@ -132,14 +130,15 @@ def _documents(data: bytes, source: Source, first_line: int) -> list[Any]:
         elif kind is not yaml.AliasEvent:
             continue
         if event.anchor or event.tag:
-            source.fail(first_line + event.start_mark.line, "aliases, anchors and tags are not allowed.")
+            source.fail(1 + event.start_mark.line, "aliases, anchors and tags are not allowed.")
         if key is None and type(parent) is Fields:
-            line = first_line + event.start_mark.line
+            line = 1 + event.start_mark.line
             if kind is not ScalarEvent:
                 source.fail(line, "a key must be text.")
             if value in parent:
-                _name_conflict(data, source, first_line)
-                source.fail(line, f'the key "{value}" is repeated; it is on line {parent.lines[value]} too.')
+                _name_conflict(data, source)
+                first = source.lines_above() + parent.lines[value]
+                source.fail(line, f'the key "{value}" is repeated; it is on line {first} too.')
             key = value
             parent.lines[key] = line
             continue
@@ -153,16 +152,14 @@ def _documents(data: bytes, source: Source, first_line: int) -> list[Any]:
             ancestors.append(parent)
             parent = value
             if len(ancestors) > MAX_DEPTH:
-                source.fail(
-                    first_line + event.start_mark.line, f"nested deeper than the limit of {MAX_DEPTH}."
-                )
+                source.fail(1 + event.start_mark.line, f"nested deeper than the limit of {MAX_DEPTH}.")
     return documents
 
 
-def _name_conflict(data: bytes, source: Source, first_line: int) -> None:
+def _name_conflict(data: bytes, source: Source) -> None:
     if marker := re.search(rb"^(<{7}|={7}|>{7})", data, re.MULTILINE):
         source.fail(
-            first_line + data.count(b"\n", 0, marker.start()),
+            1 + data.count(b"\n", 0, marker.start()),
             "a merge conflict is not resolved.",
             "Take either side. For a lock, then run `mcplock lock` and approve again.",
         )

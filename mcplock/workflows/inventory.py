@@ -1,7 +1,8 @@
 """Every server that the configs or the lock know, with what each says about it."""
 
+import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mcplock.configs import discover, resolve
@@ -11,6 +12,7 @@ from mcplock.core.launch import Launch
 from mcplock.core.lock import Entry
 from mcplock.core.results import Problem
 from mcplock.errors import McplockError
+from mcplock.lockfile.document import LockDocument
 from mcplock.project import Project
 from mcplock.transport.channel import Endpoint
 
@@ -64,44 +66,60 @@ class Server(NamedTuple):
 
 
 class Inventory(NamedTuple):
-    servers: dict[str, Server]
+    servers: Mapping[str, Server]
     errors: tuple[McplockError, ...]
 
-    def select(self, project: Project, names: Sequence[str]) -> list[Server]:
-        """The named servers, or all. A name that nobody knows is an error, never an empty success."""
+    def check_known(self, project: Project, names: Sequence[str]) -> None:
+        """A name that nobody knows is an error, never an empty success."""
         for name in names:
             if name not in self.servers:
                 raise self.errors[0] if self.errors else project.unknown(name, list(self.servers))
-        return [server for server in self.servers.values() if not names or server.name in names]
+
+    def select(self, project: Project, names: Sequence[str]) -> list[Server]:
+        """The named servers, or all."""
+        self.check_known(project, names)
+        return [self.servers[name] for name in self.servers if not names or name in names]
 
 
 def take(project: Project, explicit: Sequence[str] = ()) -> Inventory:
     _ = project.policy  # a damaged one stops everything
-    entries: dict[str, Entry] = {}
-    damaged: dict[str, McplockError] = {}
+    named: set[str] = set()
     for name in project.lock.names:
+        with contextlib.suppress(McplockError):  # reported with that server
+            named.update(project.lock.configs(name))
+    found = discover.load(project.root, explicit=explicit, named=sorted(named), user=project.user)
+    return Inventory(_Servers(project.lock, found), tuple(found.errors))
+
+
+class _Servers(Mapping[str, Server]):
+    """An entry is read when it is asked for, so that the first servers start while the others are read."""
+
+    def __init__(self, lock: LockDocument, found: discover.Inventory) -> None:
+        self._lock = lock
+        self._found = found
+        names = sorted({*lock.names, *(one.name for one in found.servers), *found.broken})
+        self._configured: dict[str, list[Configured]] = {name: [] for name in names}
+        for one in found.servers:
+            self._configured[one.name].append(one)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._configured)
+
+    def __len__(self) -> int:
+        return len(self._configured)
+
+    def __getitem__(self, name: str) -> Server:
+        configured, found = tuple(self._configured[name]), self._found
+        entry, error = None, found.broken.get(name)
         try:
-            entries[name] = project.lock.entry_to_launch(name)
-        except McplockError as error:
-            damaged[name] = error
-    named = sorted({source for entry in entries.values() for source in entry.configs})
-    found = discover.load(project.root, explicit=explicit, named=named, user=project.user)
-    configured: dict[str, list[Configured]] = {}
-    for one in found.servers:
-        configured.setdefault(one.name, []).append(one)
-
-    def server(name: str) -> Server:
-        entry, error = entries.get(name), damaged.get(name) or found.broken.get(name)
-        absent = set(entry.configs if entry else ()) - {one.source for one in configured.get(name, ())}
-        if unread := sorted(absent - found.read - found.missing):
-            error = error or McplockError(
-                f"Its config {unread[0]} could not be read.", "Correct that file first."
-            )
+            entry = self._lock.entry_to_launch(name) if name in self._lock else None
+        except McplockError as damage:
+            error = damage
+        absent = set(entry.configs if entry else ()) - {one.source for one in configured}
+        if not error and (unread := sorted(absent - found.read - found.missing)):
+            error = McplockError(f"Its config {unread[0]} could not be read.", "Correct that file first.")
         left, missing = sorted(absent & found.read), sorted(absent & found.missing)
-        return Server(name, entry, tuple(configured.get(name, ())), tuple(left), tuple(missing), error)
-
-    names = sorted({*project.lock.names, *configured, *found.broken})
-    return Inventory({name: server(name) for name in names}, tuple(found.errors))
+        return Server(name, entry, configured, tuple(left), tuple(missing), error)
 
 
 def membership(project: Project, server: Server) -> tuple[list[Problem], list[McplockError]]:

@@ -30,7 +30,7 @@ def run(project: Project, options: Options, progress: Progress) -> Report:
 
 
 def check(project: Project, found: Inventory, options: Options, progress: Progress) -> Report:
-    found.select(project, [*options.names, *options.skip])
+    found.check_known(project, [*options.names, *options.skip])
 
     def one(name: str) -> ServerResult:
         try:
