@@ -22,7 +22,13 @@ class Inventory(NamedTuple):
 
 
 def load(
-    root: str, *, explicit: Sequence[str] = (), named: Iterable[str] = (), user: bool = False, lock: str = ""
+    root: str,
+    *,
+    explicit: Sequence[str] = (),
+    named: Iterable[str] = (),
+    user: bool = False,
+    lock: str = "",
+    policy: str | None = None,
 ) -> Inventory:
     """`root` is the lock's folder, and `lock` its path if that is not mcplock.yaml there."""
     root = os.path.abspath(root)

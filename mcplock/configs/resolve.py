@@ -277,3 +277,15 @@ def _not_approved(name: str, approved: Sequence[Launch], argv: Sequence[str]) ->
         variable = unknown[0].carrier if unknown[0].asked else unknown[0].name
         lines.append(f"${{{unknown[0].name}}} chooses code, so it must equal the proxy's own {variable}")
     return McplockError(f'The command for "{name}" is not an approved launch.', _REVIEW, tuple(lines))
+
+
+def withheld(endpoint: Endpoint, environ: Mapping[str, str]) -> str:
+    """One line on the proxy's variables that the server was not given. Empty if there are none."""
+    names = [name for name in sorted(environ) if name not in endpoint.env and words.chooses_code(name)]
+    if not names or not endpoint.argv:
+        return ""
+    listed = ", ".join(name if name.isascii() and name.isidentifier() else ascii(name) for name in names)
+    return (
+        f"not passed to the server, since they choose code and are not in its approved launch: {listed}. "
+        "If it needs one, add it to the server's env, then lock and approve again."
+    )
