@@ -1,4 +1,4 @@
-"""The variables in which a wrapped entry hands a remote server's URL and headers to the proxy."""
+"""The variables in which a wrapped entry hands values to the proxy."""
 
 from collections.abc import Mapping
 
@@ -13,6 +13,9 @@ TYPE = "MCPLOCK_TRANSPORT"
 API_KEY = "MCPLOCK_API_KEY"
 NO_OAUTH = "MCPLOCK_NO_OAUTH_AFTER"  # the key that opencode's `"oauth": false` came after
 HEADER = "MCPLOCK_HEADER_"
+HELD = "MCPLOCK_ENV_"  # before a variable of the server's that must not act on the proxy
+# Where the client expands a placeholder that the proxy must know too.
+SUPPLIED = ("MCPLOCK_VAR_", "MCPLOCK_INPUT_", "MCPLOCK_CONFIG_", "MCPLOCK_COMMAND_")
 
 
 def for_header(name: str) -> str:

@@ -30,6 +30,7 @@ class Client(NamedTuple):
     lists_command: bool = False  # the arguments are in `command`
     remote_only: tuple[str, ...] = ()  # keys that it refuses beside a command
     knows_workspace: bool = False  # it expands ${workspaceFolder}
+    starts_anywhere: bool = False  # it may start a project's servers outside the project
 
 
 _PREFIXED = "${env:%s}"
@@ -79,6 +80,7 @@ CLIENTS = (
         expands="prefixed",
         variable=_PREFIXED,
         knows_workspace=True,
+        starts_anywhere=True,
     ),
     VS_CODE,
     Client(
@@ -183,13 +185,8 @@ BY_NAME = {client.name: client for client in CLIENTS}
 
 # Files that hold much else, and so are searched for servers only under the keys that mean servers there.
 SETTINGS_FILES = (
-    *(
-        "settings.json",
-        "devcontainer.json",
-        ".devcontainer.json",
-        ".claude.json",
-        "claude_desktop_config.json",
-    ),
+    *("settings.json", "devcontainer.json", ".devcontainer.json"),
+    *(".claude.json", "claude_desktop_config.json"),
     *("config.toml", "config.yaml", "opencode.json", "opencode.jsonc"),
 )
 NESTED_KEYS: tuple[KeyPath, ...] = (("mcp", "servers"), ("customizations", "vscode", "mcp", "servers"))

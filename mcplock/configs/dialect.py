@@ -40,7 +40,8 @@ class Dialect:
             written = re.sub(rf"\$({_NAME})", r"${\1}", written)
         if "{" not in written:
             return written
-        written = re.sub(_FOREIGN, lambda found: f"${{{found[1] or found[2] or found[3]}}}", written)
+        if any(mark in written for mark in ("{env:", "secrets.", "{file:")):
+            written = re.sub(_FOREIGN, lambda found: f"${{{found[1] or found[2] or found[3]}}}", written)
         return placeholders.substitute(written, self._rebased)
 
     def verbatim(self, written: list[str], own: Collection[str]) -> frozenset[str]:
@@ -52,7 +53,8 @@ class Dialect:
         """A working directory or an env file. Empty for the lock's own folder."""
         path = self.text(written)
         if not self.personal or self.offset != ".":
-            path = re.sub(r"^\$\{workspaceFolder\}(?=[/\\]|\Z)", lambda _: os.curdir, path, count=1)
+            if path.replace("\\", "/").partition("/")[0] == "${workspaceFolder}":
+                path = os.curdir + path.removeprefix("${workspaceFolder}")
             if not written.startswith(("${workspaceFolder}", "${workspaceRoot}")) and _is_relative(path):
                 path = f"{self.offset}/{path}"
         if _is_relative(path) and ".." not in path.removeprefix(self.offset):

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mcplock import files, limits
-from mcplock.configs import dialect, document, entries, places, wrapped
+from mcplock.configs import dialect, document, entries, places
 from mcplock.configs.document import Entry
-from mcplock.configs.model import Configured
+from mcplock.configs.model import LOCK_NAME, Configured, Target
 from mcplock.configs.places import Place
-from mcplock.core.launch import Launch, match
+from mcplock.core.launch import Launch
 from mcplock.errors import McplockError
 
 
@@ -32,6 +32,7 @@ def load(
 ) -> Inventory:
     """`root` is the lock's folder, and `lock` its path if that is not mcplock.yaml there."""
     root = os.path.abspath(root)
+    target = Target(lock or os.path.join(root, LOCK_NAME), policy)
     found, missing = locate(root, explicit, named, user)
     inventory = Inventory([], [], set(), missing, {})
     for source, place in found.items():
@@ -44,9 +45,7 @@ def load(
         inventory.read.add(source)
         for entry in filter(entries.is_server, written):
             try:
-                inventory.servers.append(
-                    configured(entry, source, lock or os.path.join(root, wrapped.LOCK_NAME))
-                )
+                inventory.servers.append(configured(entry, source, target))
             except McplockError as error:
                 inventory.broken.setdefault(entry.name.encode(errors="backslashreplace").decode(), error)
     return inventory
@@ -74,14 +73,14 @@ def locate(
     return sources, missing
 
 
-def configured(entry: Entry, source: str, lock: str) -> Configured:
+def configured(entry: Entry, source: str, target: Target) -> Configured:
     """Raises McplockError if the entry cannot be used, unless it is disabled."""
     disabled = entries.is_disabled(entry)
     server = Configured(entry.name, Launch("stdio"), entry.place.path, source, entry.client.name, disabled)
     try:
         if not entry.name.strip() or entry.name.encode(errors="replace").decode() != entry.name:
             raise ValueError("its name is empty, or is not valid Unicode")
-        reading, guarded = _seen_through(entries.connection(entry), lock)
+        reading, guarded = _seen_through(entries.connection(entry), target)
     except ValueError as error:
         if disabled and entry.name.isprintable():
             return server
@@ -101,16 +100,24 @@ def start_folder(entry: Entry, launch: Launch, root: str) -> str | None:
     return os.path.join(root, launch.cwd or dialect.Dialect(entry, root).offset)
 
 
-def _seen_through(entry: Entry, lock: str) -> tuple[entries.Reading, bool]:
-    """Anything short of our own proxy is read as the command that it is, which nobody has approved."""
-    root = os.path.dirname(lock)
+def _seen_through(entry: Entry, target: Target) -> tuple[entries.Reading, bool]:
+    """The server, and whether it is guarded.
+
+    Anything short of our own proxy on this lock is read as the command that it is, which nobody approved.
+    """
+    root = os.path.dirname(target.lock)
     as_written = entries.read(entry, root)
-    call = wrapped.call_in(entry)
-    if not call or not wrapped.is_genuine(entry, call, start_folder(entry, as_written.launch, root), lock):
+    if "proxy" not in as_written.launch.args:
         return as_written, False
-    if inner := wrapped.unwrapped(entry, call):
-        reading = entries.read(inner, root)
-        supplied = {(name, value) for name, value in as_written.launch.env if wrapped.is_supplied(name)}
-        if not supplied or supplied <= {(one.carrier, one.text) for one in match.choosing(reading.launch)}:
-            return reading, True
-    return as_written, False
+    from mcplock.configs import wrapped
+
+    call, folder = wrapped.call_in(entry), start_folder(entry, as_written.launch, root)
+    if not call or not wrapped.is_genuine(entry, call, folder, target.lock):
+        return as_written, False
+    inner = wrapped.unwrapped(entry, call)
+    if not inner:
+        return as_written, False
+    reading = entries.read(inner, root)
+    if not wrapped.supplies_honestly(as_written.launch, reading.launch):
+        return as_written, False
+    return reading, wrapped.keeps_policy(entry, call, folder, target)

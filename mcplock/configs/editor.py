@@ -91,8 +91,8 @@ class Editor:
         ]
         self._after(member, members)
 
-    def insert_item_after(self, path: KeyPath, value: str) -> None:
-        self._after(self.layout[path], [value])
+    def insert_items_after(self, path: KeyPath, items: Sequence[str]) -> None:
+        self._after(self.layout[path], items)
 
     def add(self, path: KeyPath, pairs: Pairs, *, renamed: str = "") -> None:
         """New members at the end of the map at `path`."""

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Mapping
 
+from mcplock.configs import carriers
 from mcplock.core.launch import words
 
 _POSIX = "HOME LOGNAME PATH SHELL TERM USER"
@@ -25,7 +26,12 @@ def base(environ: Mapping[str, str]) -> dict[str, str]:
 
 def inherited(environ: Mapping[str, str]) -> dict[str, str]:
     """All that the client gave the proxy, except what would run other code than was approved."""
-    return {name: value for name, value in environ.items() if name in _BASE or not words.chooses_code(name)}
+    ours = (carriers.HELD, *carriers.SUPPLIED)
+    return {
+        name: value
+        for name, value in environ.items()
+        if name in _BASE or not (words.chooses_code(name) or name.startswith(ours))
+    }
 
 
 def executable(command: str, env: Mapping[str, str], folder: str, platform: str = sys.platform) -> str:

@@ -6,6 +6,15 @@ from mcplock.core.launch import Launch
 from mcplock.core.strictjson import Json
 
 KeyPath: TypeAlias = tuple[str | int, ...]
+LOCK_NAME = "mcplock.yaml"
+POLICY_NAME = "mcplock.policy.yaml"
+
+
+class Target(NamedTuple):
+    """What a wrapped entry's proxy must enforce."""
+
+    lock: str
+    policy: str | None = None  # where one was named with --policy
 
 
 class Configured(NamedTuple):
@@ -15,6 +24,6 @@ class Configured(NamedTuple):
     source: str  # the config as the lock names it: relative to the lock's folder, or under `~/`
     client: str
     disabled: bool = False
-    wrapped: bool = False
+    wrapped: bool = False  # in a proxy that enforces the target
     oauth: Json = None  # as Endpoint.oauth, but unexpanded
     verbatim: frozenset[str] = frozenset()  # variables whose `${NAME}` the client leaves in the arguments

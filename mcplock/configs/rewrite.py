@@ -5,7 +5,7 @@ Keys are renamed and values moved where they stand, so the wrapped entry holds a
 
 from collections.abc import Sequence
 
-from mcplock.configs import carriers, entries, wrapped
+from mcplock.configs import carriers, entries
 from mcplock.configs.document import Entry, dig
 from mcplock.configs.editor import Editor, Pairs
 from mcplock.configs.model import KeyPath
@@ -17,7 +17,9 @@ _NESTED_HEADERS = ("requestOptions", "headers")
 _LOCAL_KEYS = (*entries.COMMAND_KEYS, *entries.ENV_KEYS, "args", "cwd", "envFile")
 
 
-def wrap_local(editor: Editor, entry: Entry, proxy: Sequence[str], supplied: dict[str, str]) -> None:
+def wrap_local(
+    editor: Editor, entry: Entry, proxy: Sequence[str], supplied: dict[str, str], held: Sequence[str]
+) -> None:
     body, at = entry.body, entry.at
     key = entries.first_key(body, entries.COMMAND_KEYS)
     words = [editor.word(word) for word in (*proxy, "--")]
@@ -35,7 +37,11 @@ def wrap_local(editor: Editor, entry: Entry, proxy: Sequence[str], supplied: dic
         else:
             editor.prepend((*at, "args"), items)
     pairs, env = [(name, editor.word(value)) for name, value in supplied.items()], _env_key(entry)
+    for name in held:
+        editor.rename((*at, env, name), carriers.HELD + name)
     if pairs and env in body:
+        if not isinstance(body[env], dict):
+            raise ValueError(f'its "{env}" holds no variables; remove it')
         editor.add((*at, env), pairs)
     elif pairs:
         added.append((env, editor.new_map((*at, key), pairs)))
@@ -55,7 +61,10 @@ def unwrap_local(editor: Editor, entry: Entry, call: Call) -> None:
         else:
             editor.delete([(*at, "args", index) for index in range(call.length)])
     env = (*at, _env_key(entry))
-    supplied = [path for path in editor.children(env) if wrapped.is_supplied(str(path[-1]))]
+    for path in editor.children(env):
+        if str(path[-1]).startswith(carriers.HELD):
+            editor.rename(path, str(path[-1]).removeprefix(carriers.HELD))
+    supplied = [path for path in editor.children(env) if str(path[-1]).startswith(carriers.SUPPLIED)]
     if supplied and supplied == editor.children(env) and editor.is_new(env):
         gone.append(env)
     else:
@@ -142,12 +151,12 @@ def unwrap_remote(editor: Editor, entry: Entry, before: Entry) -> None:
     editor.delete(gone)
 
 
-def add_option(editor: Editor, entry: Entry, call: Call, option: str) -> None:
+def add_options(editor: Editor, entry: Entry, call: Call, words: Sequence[str]) -> None:
     """After the last of the proxy's own words."""
     key = entries.first_key(entry.body, entries.COMMAND_KEYS)
     last = call.length - 1 - bool(call.inner)
     path = (key, last) if isinstance(entry.body[key], list) else ("args", last - 1)
-    editor.insert_item_after((*entry.at, *path), editor.word(option))
+    editor.insert_items_after((*entry.at, *path), [editor.word(word) for word in words])
 
 
 def _carried(entry: Entry) -> list[tuple[str, KeyPath, str | None]]:

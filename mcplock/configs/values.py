@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Mapping
 
-from mcplock import files, limits
+from mcplock import files, folders, limits
 from mcplock.core.launch import Launch, masking, placeholders, secrets, words
 from mcplock.core.launch.placeholders import Placeholder
 from mcplock.errors import McplockError
@@ -26,12 +26,16 @@ class Values:
 
     def lookup(self, placeholder: Placeholder) -> str | None:
         name = placeholder.name
+        if name == "workspaceFolder" and is_personal(self.root):
+            return self.environ.get(placeholder.carrier, self.workspace)  # only the client knows what is open
         if name in placeholders.BUILT_IN:
-            folders = {
+            return {
                 "workspaceFolder": self.workspace,
                 "workspaceFolderBasename": os.path.basename(self.workspace),
-            }
-            return (folders | {"$": "$", "/": os.sep, "userHome": self.home})[name]
+                "userHome": self.home,
+                "/": os.sep,
+                "$": "$",
+            }[name]
         if name.startswith("file:"):
             value: str | None = _read(self.path(name[5:])).strip()
         else:
@@ -67,6 +71,15 @@ class Values:
             if os.path.isfile(path := self.path(self._dotenvs.pop(0))):
                 self._from_files = read_env_file(path) | self._from_files
         return self._from_files.get(name)
+
+
+def is_personal(root: str) -> bool:
+    """Whether the lock in `root` is the one for `--user`."""
+    return os.path.basename(root) == "mcplock" and root == folders.config_folder()
+
+
+def workspace_of(root: str) -> str:
+    return os.getcwd() if is_personal(root) else root
 
 
 def no_value(placeholder: Placeholder) -> McplockError:

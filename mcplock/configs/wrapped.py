@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from mcplock.configs import carriers, entries, places
 from mcplock.configs.document import Entry, dig
-from mcplock.core.launch import roles, words
+from mcplock.configs.model import LOCK_NAME, POLICY_NAME, Target
+from mcplock.core.launch import Launch, roles, words
 from mcplock.core.strictjson import Json
 
 PARKED = "mcplock_"  # before a key that a client would refuse, or would apply, beside a command
-LOCK_NAME = "mcplock.yaml"
+WORKSPACE = "${workspaceFolder}"
 AS_MODULE = ("-P", "-m", "mcplock")  # -P, or a folder named mcplock in the project would be run
 _SWITCHES = ("--strict", "--confirm", "--user", "--no-audit")
 _OPTIONS = ("--lock", "--policy", "--audit-dir", "--timeout")
@@ -58,18 +59,40 @@ def unwrapped(entry: Entry, call: Call) -> Entry | None:
 
 def is_genuine(entry: Entry, call: Call, folder: str | None, lock: str) -> bool:
     """Whether it starts this mcplock, for this server, on this lock. The client starts it in `folder`."""
-    if call.name != entry.name or not _is_ours(call.program):
+    if call.name != entry.name or expands(call.name) or not _is_ours(call.program):
         return False
     if "--lock" in call.options:
-        named = call.options["--lock"].replace("${workspaceFolder}", entry.place.workspace or "\0")
-        known = "\0" not in named and (os.path.isabs(named) or folder is not None)
-        return known and _same_place(os.path.join(folder or "", named), lock)
+        return _names(call.options["--lock"], lock, entry, folder)
     if "--user" in call.options:
         from mcplock import folders
 
         moved = {"HOME", "XDG_CONFIG_HOME", "LOCALAPPDATA"} & entries.variables(entry.body).keys()
         return not moved and _same_place(folders.config_folder(LOCK_NAME), lock)
     return folder is not None and finds(folder, lock)
+
+
+def keeps_policy(entry: Entry, call: Call, folder: str | None, target: Target) -> bool:
+    """Whether the proxy follows the policy beside the lock, or the one that this run was given."""
+    beside = os.path.join(os.path.dirname(target.lock), POLICY_NAME)
+    return "--policy" not in call.options or any(
+        _names(call.options["--policy"], policy, entry, folder)
+        for policy in (beside, target.policy or beside)
+    )
+
+
+def supplies_honestly(outer: Launch, inner: Launch) -> bool:
+    """Whether each value that the entry supplies for a placeholder is that same placeholder."""
+    supplied = {(name, value) for name, value in outer.env if name.startswith(carriers.SUPPLIED)}
+    if not supplied:
+        return True
+    from mcplock.core.launch import match
+
+    return supplied <= {(one.carrier, one.text) for one in match.choosing(inner)}
+
+
+def expands(word: str) -> bool:
+    """Whether some client might give the proxy another word in its place."""
+    return word.startswith("~") or "$" in word or "{" in word
 
 
 def finds(folder: str, lock: str) -> bool:
@@ -103,18 +126,25 @@ def _is_ours(program: str) -> bool:
     return os.path.isabs(program) and os.path.realpath(program) in map(os.path.realpath, _own_scripts())
 
 
+def _names(written: str, path: str, entry: Entry, folder: str | None) -> bool:
+    """Whether an option's value can only mean `path`."""
+    if written.startswith(WORKSPACE + "/") and entry.client.knows_workspace and not entry.place.personal:
+        written, folder = written.removeprefix(WORKSPACE + "/"), entry.place.workspace
+    if expands(written) or (folder is None and not os.path.isabs(written)):
+        return False
+    return _same_place(os.path.join(folder or "", written), path)
+
+
 def _same_place(one: str, other: str) -> bool:
     """The folder counts too: a link to the lock from elsewhere would start servers there."""
     (folder, name), (other_folder, other_name) = os.path.split(one), os.path.split(other)
     return name == other_name and os.path.realpath(folder) == os.path.realpath(other_folder)
 
 
-def is_supplied(name: str) -> bool:
-    """A variable in which `wrap` has the client expand a placeholder for the proxy."""
-    return name.startswith(("MCPLOCK_VAR_", "MCPLOCK_INPUT_", "MCPLOCK_CONFIG_", "MCPLOCK_COMMAND_"))
-
-
-def _local(entry: Entry, call: Call) -> Entry:
+def _local(entry: Entry, call: Call) -> Entry | None:
+    names = {*entries.variables(entry.body), *entries.forwarded(entry)}
+    if any(carriers.HELD + name in names for name in names):
+        return None
     key, body = entries.first_key(entry.body, entries.COMMAND_KEYS), dict(entry.body)
     if isinstance(body[key], list):
         body |= {key: call.inner, "args": None}
@@ -122,13 +152,17 @@ def _local(entry: Entry, call: Call) -> Entry:
         body |= {key: call.inner[0], "args": call.inner[1:]}
     for env in entries.ENV_KEYS:
         if isinstance(body.get(env), dict):
-            body[env] = {name: value for name, value in body[env].items() if not is_supplied(name)}
+            body[env] = {name.removeprefix(carriers.HELD): value for name, value in _own(body[env]).items()}
     return entry._replace(body=body)
+
+
+def _own(variables: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in variables.items() if not name.startswith(carriers.SUPPLIED)}
 
 
 def _remote(entry: Entry) -> Entry | None:
     body, client = entry.body, entry.client
-    carried = {name: value for name, value in entries.variables(body).items() if not is_supplied(name)}
+    carried = _own(entries.variables(body))
     url_keys = [key for key in (client.url, *carriers.URLS) if carriers.URLS[key] in carried]
     if (
         not url_keys

@@ -7,24 +7,24 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from mcplock import files, limits
-from mcplock.configs import discover, document, entries, places, rewrite, syntax, wrapped
+from mcplock.configs import carriers, discover, document, entries, invocation, rewrite, syntax, wrapped
 from mcplock.configs.document import Entry
 from mcplock.configs.editor import Editor, Splice
-from mcplock.configs.model import Configured, KeyPath
+from mcplock.configs.model import Configured, KeyPath, Target
 from mcplock.configs.places import Place
-from mcplock.core.launch import match
 from mcplock.core.launch.model import Launch, quoted
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
 
+_WRITE_ATTEMPTS = 5
 Edits: TypeAlias = dict[KeyPath, tuple[Configured, list[Splice]]]  # for each entry, what it must hold and how
 
 
 class Request(NamedTuple):
-    lock: str
+    target: Target
     names: Collection[str] = ()  # all servers if empty
     undo: bool = False
-    confirm: bool = False
+    switches: Sequence[str] = ()  # of the proxy
 
 
 class Step(NamedTuple):
@@ -37,6 +37,7 @@ class Step(NamedTuple):
 
 class Plan(NamedTuple):
     place: Place
+    original: bytes
     data: bytes  # the whole file after the change
     steps: list[Step]
     names: set[str]  # of all servers in the file
@@ -47,13 +48,14 @@ def plan_all(
     request: Request, explicit: Sequence[str], named: Iterable[str], user: bool
 ) -> tuple[list[Plan], list[McplockError]]:
     """The files that would change, and what cannot. With `explicit`, no other config is touched."""
-    root = os.path.dirname(request.lock)
+    root = os.path.dirname(request.target.lock)
     found, _ = discover.locate(root, explicit, () if explicit else named, user)
     if not found:
         raise McplockError(
             f"No client config was found for {root}.", "Name one with --config, or try --user."
         )
-    plans, errors = [], []
+    plans: list[Plan] = []
+    errors = []
     for place in {os.path.realpath(place.path): place for place in reversed(found.values())}.values():
         try:
             plans.insert(0, plan(place, request))
@@ -69,7 +71,7 @@ def plan(place: Place, request: Request) -> Plan:
     """Raises McplockError if the file cannot be read."""
     data = files.read_bytes(place.path, limits.CONFIG_BYTES)
     written = list(filter(entries.is_server, document.entries(document.parse(data, place), place)))
-    made = Plan(place, data, [], {entry.name for entry in written}, [])
+    made = Plan(place, data, data, [], {entry.name for entry in written}, [])
     chosen = [entry for entry in written if not request.names or entry.name in request.names]
     if not chosen:
         return made
@@ -86,13 +88,21 @@ def plan(place: Place, request: Request) -> Plan:
 
 
 def write(made: Plan, request: Request) -> None:
-    """Clients write these files too, so the change is made again on what is there now."""
-    with files.exclusive(made.place.path):
-        fresh = plan(made.place, request)
-        if fresh.steps != made.steps:
-            name = files.shown(made.place.path)
-            raise McplockError(f"The servers in {name} have changed meanwhile.", "Run the command again.")
-        files.replace(made.place.path, fresh.data)
+    """Clients write these files too and heed no lock, so the change is made again on what is there now."""
+    path, agreed = made.place.path, made.steps
+    with files.exclusive(path):
+        for _ in range(_WRITE_ATTEMPTS):
+            if files.read_bytes(path, limits.CONFIG_BYTES) == made.original:
+                files.replace(path, made.data)
+                return
+            made = plan(made.place, request)
+            if not made.steps and not made.errors:
+                return  # another mcplock has done it
+            if any(step not in agreed for step in made.steps) or not made.steps:
+                break
+    raise McplockError(
+        f"{files.shown(path)} has changed meanwhile, and was left so.", "Run the command again."
+    )
 
 
 def _edit(editor: Editor, entry: Entry, request: Request) -> Configured | None:
@@ -106,22 +116,27 @@ def _edit(editor: Editor, entry: Entry, request: Request) -> Configured | None:
 
 
 def _wrap(editor: Editor, whole: Entry, request: Request) -> Configured | None:
-    server, entry = discover.configured(whole, "", request.lock), entries.connection(whole)
-    if server.disabled and not (request.names and (server.launch.argv or server.launch.url)):
+    server, entry = discover.configured(whole, "", request.target), entries.connection(whole)
+    launch = server.launch
+    if server.disabled and not (request.names and (launch.argv or launch.url)):
         return None
     call = wrapped.call_in(entry)
     if call and not server.wrapped:
-        raise ValueError("it starts another mcplock, name or lock than this one; run `mcplock unwrap` first")
+        raise ValueError("its proxy is another mcplock, or has another name, lock or policy; unwrap it first")
+    present = call.options if call else {}
+    options = [] if "--policy" in present else invocation.policy_option(entry, launch, request.target)
+    options += [switch for switch in request.switches if switch not in present]
     if call:
-        if not request.confirm or "--confirm" in call.options:
-            return None
-        rewrite.add_option(editor, entry, call, "--confirm")
-        return server
-    if entry.name.startswith("-") or "$" in entry.name or "{" in entry.name:
-        raise ValueError("its name would be read as an option or a placeholder; rename it")
-    proxy = [*_program(entry), "proxy", entry.name, *_lock_option(entry, server.launch, request.lock)]
-    edit = rewrite.wrap_remote if server.launch.url else rewrite.wrap_local
-    edit(editor, entry, [*proxy, "--confirm"] if request.confirm else proxy, _supplied(entry, server))
+        rewrite.add_options(editor, entry, call, options)
+        return server if options else None
+    if ours := [name for name, _ in launch.env if name.startswith((carriers.HELD, *carriers.SUPPLIED))]:
+        raise ValueError(f"the proxy would take its variable {ours[0]} for its own; rename that")
+    proxy = invocation.command(entry, launch, request.target.lock) + options
+    supplied = invocation.supplied(entry, launch)
+    if launch.url:
+        rewrite.wrap_remote(editor, entry, proxy, supplied)
+    else:
+        rewrite.wrap_local(editor, entry, proxy, supplied, invocation.held(entry, launch))
     return server
 
 
@@ -136,41 +151,7 @@ def _unwrap(editor: Editor, whole: Entry, request: Request) -> Configured | None
         rewrite.unwrap_local(editor, entry, call)
     else:
         rewrite.unwrap_remote(editor, entry, before)
-    return discover.configured(before, "", request.lock)
-
-
-def _program(entry: Entry) -> list[str]:
-    return wrapped.own_command() if entry.place.personal else ["mcplock"]
-
-
-def _lock_option(entry: Entry, launch: Launch, lock: str) -> list[str]:
-    if entry.place.personal:
-        return ["--lock", lock]
-    if folder := discover.start_folder(entry, launch, os.path.dirname(lock)):
-        if wrapped.finds(folder, lock):
-            return []
-        if not (os.path.isabs(launch.cwd) and entry.client.knows_workspace):
-            return ["--lock", places.relative(os.path.realpath(lock), os.path.realpath(folder))]
-    if entry.client.knows_workspace and entry.place.workspace:
-        return ["--lock", "${workspaceFolder}/" + places.relative(lock, entry.place.workspace)]
-    raise ValueError('the proxy could not find the lock from its "cwd"; make that a plain path')
-
-
-def _supplied(entry: Entry, server: Configured) -> dict[str, str]:
-    """Placeholders that the proxy must expand itself, and that the client would not give it."""
-    client, own = entry.client, dict(server.launch.env)
-    supplied = {}
-    for one in match.choosing(server.launch):
-        if one.asked and wrapped.is_supplied(one.carrier):
-            supplied[one.carrier] = one.text
-        elif (
-            one.is_variable
-            and not client.passes_environment
-            and one.name not in own
-            and client.expands != "remote"
-        ):
-            supplied[one.carrier] = client.variable % one.text[2:-1]
-    return supplied
+    return discover.configured(before, "", request.target)
 
 
 def _proven(made: Plan, editor: Editor, edits: Edits, request: Request) -> Plan:
@@ -196,7 +177,7 @@ def _attempt(made: Plan, editor: Editor, request: Request, edits: Edits) -> Plan
             {entry.at: entry for entry in document.entries(one, made.place)} for one in (old, new)
         )
         for at, (meant, _) in edits.items():
-            got = discover.configured(after[at], "", request.lock)
+            got = discover.configured(after[at], "", request.target)
             if got.wrapped == request.undo or got.launch.as_json() != meant.launch.as_json():
                 return None
             steps.append(Step(meant, _line(before[at], meant.launch), _line(after[at], meant.launch)))
@@ -223,7 +204,8 @@ def _line(whole: Entry, launch: Launch) -> str:
     line = " ".join(map(quoted, proxy))
     if call.inner:
         line += " " + launch.command_line()
-    added = [name for name in entries.variables(entry.body) if not call.inner or wrapped.is_supplied(name)]
+    ours = (carriers.HELD, *carriers.SUPPLIED)
+    added = [name for name in entries.variables(entry.body) if not call.inner or name.startswith(ours)]
     return f"{line}  (with {', '.join(added)} in {entry.client.env})" if added else line
 
 

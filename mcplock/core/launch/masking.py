@@ -23,6 +23,7 @@ class Field(NamedTuple):
     name: str  # a variable's or header's, or the option before an argument
     text: str
     rule: Rule
+    code: bool = False  # a variable that chooses code, by its name or by its use in a script
 
     def masked(self) -> str:
         return mask(self.text, self.rule)
@@ -40,7 +41,8 @@ def fields(launch: "Launch") -> Iterator[Field]:
     ]
     run = _run_by(scripts) if scripts and launch.env else set()
     for name, value in launch.env:
-        yield Field("variable", name, value, partial(secrets.in_variable, name, code=name in run))
+        code = name in run or words.chooses_code(name)
+        yield Field("variable", name, value, partial(secrets.in_variable, name, code=code), code)
     for name, value in launch.headers:
         yield Field("header", name, value, partial(_in_header, name))
 

@@ -34,18 +34,16 @@ def argv_matches(approved: Launch, argv: Sequence[str], lookup: Lookup) -> bool:
 
 def field_matches(field: masking.Field, actual: str, lookup: Lookup) -> bool:
     """For the URL, a header or a variable of an approved launch."""
-    code = field.kind == "variable" and words.chooses_code(field.name)
-    hosts = list(_hosts(field.text, whole=True)) if field.kind == "url" else []
-    stretches = [(0, len(field.text))] if code else hosts
-    written = unexpanded(field.text, actual, lookup, stretches, "")
+    written = unexpanded(field.text, actual, lookup, _choosing_in(field), "")
     return written is not None and masking.mask(written, field.rule) == field.text
 
 
 def choosing(launch: Launch) -> Iterator[Placeholder]:
     """The placeholders in the command, the package and the hosts, which the proxy must expand itself."""
     texts = [(template, _choosing(template, role)) for template, role in _with_roles(launch.argv)]
-    texts.append((launch.url, list(_hosts(launch.url, whole=True))))
-    texts += [(value, [(0, len(value))]) for name, value in launch.env if words.chooses_code(name)]
+    texts += [
+        (field.text, _choosing_in(field)) for field in masking.fields(launch) if field.kind != "argument"
+    ]
     texts.append((launch.cwd, [(0, len(launch.cwd))]))
     for text, stretches in texts:
         yield from (one for one in placeholders.find(text) if _within(one, stretches))
@@ -139,6 +137,14 @@ def _choosing(template: str, role: roles.Role, depth: int = 0) -> list[Stretch]:
     if role.kind in ("code", "script", "inline") or ("=" in covered and words.chooses_code(name)):
         return [(0, len(template))]
     return [(0, len(name))] if role.kind == "variable" and "=" in covered else list(_hosts(template))
+
+
+def _choosing_in(field: masking.Field) -> list[Stretch]:
+    if field.code:
+        return [(0, len(field.text))]
+    if field.kind == "url" or (field.kind == "variable" and "://" in placeholders.filled(field.text)):
+        return list(_hosts(field.text, whole=True))
+    return []
 
 
 def _hosts(text: str, *, whole: bool = False) -> Iterator[Stretch]:
