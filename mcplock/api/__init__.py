@@ -1,0 +1,1 @@
+"""The Python API. Users import it from `mcplock` itself."""
