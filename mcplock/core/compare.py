@@ -6,6 +6,8 @@ from mcplock.core.lock import Pending, Pin, Variant
 from mcplock.core.results import Difference
 from mcplock.core.trust import Trust
 
+_REMOVAL = "pending removal"
+
 
 def differences(old: Trust, new: Trust) -> list[Difference]:
     items = sorted(old.entry.pins.keys() | new.entry.pins.keys(), key=Item.order)
@@ -14,7 +16,8 @@ def differences(old: Trust, new: Trust) -> list[Difference]:
 
 def _of_item(old: Trust, new: Trust, item: Item) -> list[Difference]:
     before, after = _states(old, item), _states(new, item)
-    baseline, approved = verify.baseline(old, item), {variant.definition for variant in old.approved(item)}
+    baseline = verify.baseline(old, item)
+    approved, kept = ({variant.definition for variant in trust.approved(item)} for trust in (old, new))
     found = []
     for text, state in after.items():
         if before.get(text) == state:
@@ -26,8 +29,11 @@ def _of_item(old: Trust, new: Trust, item: Item) -> list[Difference]:
         elif text in approved:
             found.append(Difference(item, "decision", text, (text,), f"{state}; was {before[text]}"))
         else:
-            found.append(Difference(item, "changed" if baseline else "added", baseline, (text,), state))
-    replaced = any(one.change == "changed" for one in found)
+            also = "; the old text stays approved too" if {text, baseline} <= kept else ""
+            found.append(
+                Difference(item, "changed" if baseline else "added", baseline, (text,), state + also)
+            )
+    replaced = any(one.change == "changed" and one.new[0] in kept for one in found)
     for text, state in before.items():
         if text is None and text not in after and state != _REMOVAL:
             found.append(Difference(item, "decision", None, (), f"no longer {state}"))
@@ -36,12 +42,9 @@ def _of_item(old: Trust, new: Trust, item: Item) -> list[Difference]:
     return found
 
 
-_REMOVAL = "pending removal"
-
-
 def _states(trust: Trust, item: Item) -> dict[Definition | None, str]:
     """How the lock stands on each text. None is for what holds of the name as a whole."""
-    pin: Pin = trust.entry.pin(item)
+    pin = trust.entry.pin(item)
     states: dict[Definition | None, str] = {one.definition: "pending" for one in pin.pending}
     if Pending("removed") in pin.pending:
         states[None] = _REMOVAL

@@ -1,7 +1,7 @@
 """A JSON value as lines that read like text. No two values have the same outline."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TypeAlias
 
 from mcplock.core.canonical import canonical
@@ -14,8 +14,9 @@ _RANK = {key: rank for rank, key in enumerate((*_FIRST, "inputSchema", "properti
 _PADDING = 5  # line breaks in a row; from here on they are counted
 
 
-def reading_order(keys: Iterable[str]) -> list[str]:
-    return sorted(keys, key=lambda key: (_RANK.get(key, len(_RANK)), key))
+def reading_rank(key: str) -> tuple[int, int, str]:
+    """Sorts what a reader looks for first to the top, and indexes by their number."""
+    return _RANK.get(key, len(_RANK)), len(key) if key.isdigit() else 0, key
 
 
 def text_lines(text: str, indent: str = "") -> list[Line]:
@@ -42,7 +43,7 @@ def _lines(value: Json, indent: str) -> Iterator[Line]:
     elif isinstance(value, str):
         yield from text_lines(value, indent + "| ")
     elif isinstance(value, dict):
-        for key in reading_order(value):
+        for key in sorted(value, key=reading_rank):
             member = value[key]
             if (short := member if _bare(member) else _inline(member)) is None:
                 yield indent, f"{_key(key)}:"

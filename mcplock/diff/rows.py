@@ -53,6 +53,8 @@ def excerpt(text: str, start: int, end: int) -> Row:
     head, tail = before.rpartition("\n")[2], after.partition("\n")[0]
     lead = "…" if head == before and start > _AROUND else ""
     trail = "…" if tail == after and end + _AROUND < len(text) else ""
+    head = head.partition(" ")[2] if lead and " " in head else head  # no half words
+    tail = tail.rpartition(" ")[0] if trail and " " in tail else tail
     span = (len(head), len(head) + end - start)
     return _highlighted("|", (lead, head + text[start:end] + tail + trail), [span] if end > start else [])
 
@@ -75,16 +77,29 @@ def _side(sign: Sign, lines: list[Line], spans: list[Span], texts: bool) -> Iter
     offset = 0
     for line in lines:
         size = len(line[1])
-        inside = within(spans, offset, offset + size)
+        inside = [_trimmed(line[1], *span) for span in within(spans, offset, offset + size)]
         whole = inside == [(0, size)] and not (texts and len(lines) <= _FEW_LINES)
         yield _highlighted(sign, line, [] if whole else inside)
         offset += size + 1
 
 
+def _trimmed(text: str, start: int, end: int) -> Span:
+    """Without the single space that comes with a word."""
+    if end - start > 1:
+        start, end = start + _parts_words(text, start), end - _parts_words(text, end - 1)
+    return start, end
+
+
+def _parts_words(text: str, index: int) -> bool:
+    return 0 < index < len(text) - 1 and text[index] == " " and " " not in (text[index - 1], text[index + 1])
+
+
 def _highlighted(sign: Sign, line: Line, spans: list[Span]) -> Row:
     """Moves the spans to where `safe` puts their text. One that touches a marker takes all of it."""
     indent, text = line
-    found = marks(text) if spans else []
+    found = marks(text)
+    if not found:
+        return Row(sign, indent + text, [(start + len(indent), end + len(indent)) for start, end in spans])
     starts, ends = [start for start, _, _ in found], [end for _, end, _ in found]
     shifts = list(
         accumulate((len(shown) - (end - start) for start, end, shown in found), initial=len(indent))

@@ -8,7 +8,8 @@ from mcplock.safe import marks, safe
 from mcplock.safe.characters import hidden, label
 
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
-_WORD = r"(?s)[^\W\u3040-\u9fff]+| +|."
+_LETTERS = r"[^\W\u3040-\u9fff]+"
+_WORD = rf'(?s){_LETTERS}| +|"{_LETTERS}"|.'
 _COINCIDENCE = 3  # characters; so little in common between two changes only breaks up the highlight
 _SWAP = 24  # characters
 
@@ -34,16 +35,20 @@ def subtle_swaps(old: str, new: str, found: list[Gap]) -> list[str]:
 
     No table lists every pair that some font draws alike, so any small swap beyond ASCII is spelled out.
     """
-    if old.isascii() and new.isascii():
-        return []
-    marked = [{i for start, end, _ in marks(text) for i in range(start, end)} for text in (old, new)]
-    remarks = []
+    swaps = []
     for a, b, c, d in found:
-        head, tail = shared_ends(old[a:b], new[c:d])
-        a, b, c, d = a + head, b - tail, c + head, d - tail
-        shown = marked[0].isdisjoint(range(a, b)) and marked[1].isdisjoint(range(c, d))
-        if shown and _subtle(old[a:b], new[c:d]):
-            remarks.append(f"{_spelled(old[a:b])} became {_spelled(new[c:d])}")
+        if not (old[a:b].isascii() and new[c:d].isascii()):
+            head, tail = shared_ends(old[a:b], new[c:d])
+            if _subtle(old[a + head : b - tail], new[c + head : d - tail]):
+                swaps.append((a + head, b - tail, c + head, d - tail))
+    if not swaps:
+        return []
+    before, after = ({i for start, end, _ in marks(text) for i in range(start, end)} for text in (old, new))
+    remarks = (
+        f"{_spelled(old[a:b])} became {_spelled(new[c:d])}"
+        for a, b, c, d in swaps
+        if before.isdisjoint(range(a, b)) and after.isdisjoint(range(c, d))
+    )
     return list(dict.fromkeys(remarks))
 
 

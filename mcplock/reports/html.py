@@ -21,6 +21,7 @@ _TOOLBAR = """<div id="toolbar" hidden>
 <input id="filter" type="search" placeholder="Filter by server, name or text" aria-label="Filter">
 <select id="verb" aria-label="Kind of entry"><option value="">everything</option></select>
 <output id="shown"></output>
+<button id="fold" type="button">Collapse all</button>
 <button id="theme" type="button">Light / dark</button>
 </div>
 """
@@ -63,12 +64,18 @@ def render(report: Report) -> Iterator[str]:
 
 
 def _overview(report: Report) -> Iterator[str]:
-    yield '<table class="overview">\n'
+    yield '<div class="overview"><table>\n'
+    findings = summary.findings_by_server(report)
     for server, (word, tone, detail) in summary.statuses(report):
         name = summary.name(server.name)
         link = _text(name) if word in ("ok", "unchecked") else f'<a href="#{_anchor(name)}">{_text(name)}</a>'
-        yield f'<tr><td><b class="badge {tone}">{word}</b><th scope="row">{link}<td>{escape(detail)}</tr>\n'
-    yield "</table>\n"
+        named = "".join(
+            f'<p class="{color}"><span>{label}:</span> <code>{_text(names)}</code></p>'
+            for label, color, names in summary.named(report, server, findings.get(server.name, []))
+        )
+        badge = f'<b class="badge {tone}">{word}</b>'
+        yield f'<tr><td>{badge}<th scope="row">{link}<td>{escape(detail)}{named}</tr>\n'
+    yield "</table></div>\n"
 
 
 def _remark(remark: Remark) -> str:
@@ -120,6 +127,8 @@ def _row(row: Row) -> str:
 
 
 def _text(text: str, spans: Sequence[Span] = ()) -> str:
+    if not spans and "⟨" not in text:
+        return escape(text)
     parts = []
     for piece, highlighted, marker in runs(text, spans, marker_spans(text)):
         shown = f'<span class="marker">{escape(piece)}</span>' if marker else escape(piece)

@@ -1,8 +1,8 @@
 """The report for programs. Values are exact; only their spelling is escaped."""
 
-import json
 from collections.abc import Iterator
 
+from mcplock.core import strictjson
 from mcplock.core.items import Definition
 from mcplock.core.results import DRIFT, OK, Difference, Finding, Report, ServerResult
 from mcplock.core.strictjson import Json
@@ -11,23 +11,26 @@ from mcplock.safe import escape_hidden
 
 
 def render(report: Report) -> Iterator[str]:
-    yield document(
-        {
-            "version": 1,
-            "command": report.command,
-            "lock": report.lock_path,
-            "status": {OK: "ok", DRIFT: "drift"}.get(report.exit_code, "error"),
-            "exit_code": report.exit_code,
-            "servers": [_server(server, brief=report.command == "lock") for server in report.servers],
-            "findings": list(map(_finding, report.findings)),
-            "errors": list(map(_error, report.errors)),
-            "next_step": report.next_step or None,
-        }
-    )
+    """One server at a time, since a large report is many times the size of its lock."""
+    head = {
+        "version": 1,
+        "command": report.command,
+        "lock": report.lock_path,
+        "status": {OK: "ok", DRIFT: "drift"}.get(report.exit_code, "error"),
+        "exit_code": report.exit_code,
+        "findings": list(map(_finding, report.findings)),
+        "errors": list(map(_error, report.errors)),
+        "next_step": report.next_step or None,
+    }
+    yield document(head).removesuffix("\n}") + ',\n  "servers": ['
+    for number, server in enumerate(report.servers):
+        text = ("," if number else "") + "\n" + document(_server(server, brief=report.command == "lock"))
+        yield text.replace("\n", "\n    ")
+    yield "\n  ]\n}\n"
 
 
 def document(value: Json) -> str:
-    return escape_hidden(json.dumps(value, ensure_ascii=False, indent=2)) + "\n"
+    return escape_hidden(strictjson.dumps(value, pretty=True).decode())
 
 
 def _server(server: ServerResult, brief: bool) -> Json:
@@ -48,39 +51,38 @@ def _server(server: ServerResult, brief: bool) -> Json:
 
 
 def _difference(difference: Difference, brief: bool) -> Json:
-    old = difference.old
+    describe = _digest if brief else definition
+    old = difference.old and describe(difference.old)
+    listed = [describe(new) for new in difference.new]
     return {
         "kind": difference.item.kind,
         "item": difference.item.name,
         "change": difference.change,
         "reason": difference.reason or None,
         "recorded": difference.recorded,
-        "old": old and _definition(old, brief),
-        "new": [_definition(new, brief) | ({} if brief else _changes(old, new)) for new in difference.new],
+        "old": old,
+        "new": listed if brief else [new | {"changes": _changes(old or {}, new)} for new in listed],
     }
 
 
-def _definition(definition: Definition, brief: bool) -> Json:
-    return {"sha256": definition.digest} | (
-        {"definition": definition.value} if definition.known and not brief else {}
+def definition(text: Definition) -> dict[str, Json]:
+    return _digest(text) | ({"definition": text.value} if text.known else {})
+
+
+def _digest(text: Definition) -> dict[str, Json]:
+    return {"sha256": text.digest}
+
+
+def _changes(old: Json, new: Json) -> Json:
+    from mcplock.diff import ABSENT, changes
+
+    if not ("definition" in old and "definition" in new):
+        return []
+    found = (
+        {"pointer": change.pointer, "old": change.old, "new": change.new}
+        for change in changes(old["definition"], new["definition"])
     )
-
-
-def _changes(old: Definition | None, new: Definition) -> Json:
-    from mcplock.diff import ABSENT
-    from mcplock.reports.entries import compared
-
-    return {
-        "changes": [
-            {"pointer": change.pointer}
-            | {
-                side: value
-                for side, value in (("old", change.old), ("new", change.new))
-                if value is not ABSENT
-            }
-            for change in compared(old, new)
-        ]
-    }
+    return [{key: value for key, value in change.items() if value is not ABSENT} for change in found]
 
 
 def _finding(finding: Finding) -> Json:

@@ -39,10 +39,14 @@ def render(report: Report) -> Iterator[str]:
 
 
 def _pieces(report: Report) -> Iterator[_Piece]:
+    findings = summary.findings_by_server(report)
     for server, (word, tone, detail) in summary.statuses(report):
         name = summary.name(server.name)
         told = _code(detail) if server.unchecked else detail  # only that part can be foreign
-        yield _Piece(name, f"- {_ICONS[tone]} **{word}** {_code(name)}{': ' if told else ''}{told}\n")
+        lines = [f"- {_ICONS[tone]} **{word}** {_code(name)}{': ' if told else ''}{told}\n"]
+        for label, _, names in summary.named(report, server, findings.get(server.name, [])):
+            lines.append(f"  - {label}: {_code(names)}\n")
+        yield _Piece(name, "".join(lines))
     for error in report.errors:
         yield _Piece("an error", _fenced(remark_lines([summary.error_remark(error)], Terminal()), "text"))
     for section in sections(report):
@@ -52,8 +56,6 @@ def _pieces(report: Report) -> Iterator[_Piece]:
 
 
 def _entry(entry: Entry) -> str:
-    if not entry.blocks:
-        return f"- {entry.verb} {_code(entry.title)}\n"
     members = f"\n{_code(entry.members)}\n" if entry.members else ""
     body = _fenced(block_lines(entry.blocks, Terminal(), indent=""), "diff")
     return f"\n#### {entry.verb} {_code(entry.title)}\n{members}{body}"

@@ -1,6 +1,6 @@
 "use strict";
-const [toolbar, filter, verb, shown, theme] =
-  ["toolbar", "filter", "verb", "shown", "theme"].map((id) => document.getElementById(id));
+const [toolbar, filter, verb, shown, fold, theme] =
+  ["toolbar", "filter", "verb", "shown", "fold", "theme"].map((id) => document.getElementById(id));
 const entries = [...document.querySelectorAll(".entry")].map((node) => ({
   node,
   text: `${node.parentNode.firstChild.textContent} ${node.textContent}`.toLowerCase(),
@@ -26,6 +26,11 @@ function apply() {
 for (const kind of [...new Set(entries.flatMap(({ kinds }) => kinds))].sort()) verb.add(new Option(kind));
 filter.addEventListener("input", apply);
 verb.addEventListener("change", apply);
+fold.addEventListener("click", () => {
+  const open = fold.textContent !== "Collapse all";
+  for (const { node } of entries) node.open = open;
+  fold.textContent = open ? "Collapse all" : "Expand all";
+});
 theme.addEventListener("click", () => {
   const root = document.documentElement.dataset;
   const dark = root.theme ? root.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;

@@ -9,6 +9,7 @@ from mcplock import __version__
 from mcplock.core import canonical
 from mcplock.core.results import Report
 from mcplock.core.strictjson import Json
+from mcplock.lint.rules import RULES
 from mcplock.reports import LineOf
 from mcplock.reports.alerts import LEVELS, Alert, alerts, notices
 from mcplock.reports.json import document
@@ -43,12 +44,10 @@ def render(report: Report, line_of: LineOf) -> Iterator[str]:
         "results": [_result(one, rules[one.rule], uri, line_of(one.server, one.item)) for one in found],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    yield document({"$schema": schema, "version": "2.1.0", "runs": [run]})
+    yield document({"$schema": schema, "version": "2.1.0", "runs": [run]}) + "\n"
 
 
 def _rule(name: str) -> Json:
-    from mcplock.lint.rules import RULES
-
     if name in RULES:
         text, level = RULES[name].summary, LEVELS[RULES[name].severity]
     else:

@@ -1,11 +1,11 @@
 """The words that head a report, in every format for people. All that is returned is safe."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from mcplock.core.items import INSTRUCTIONS, LAUNCH, Item
-from mcplock.core.results import DRIFT, OK, Change, Difference, Finding, Report, ServerResult, Severity
+from mcplock.core.results import DRIFT, OK, Change, Finding, Report, ServerResult, Severity
 from mcplock.errors import McplockError
 from mcplock.safe import safe
 
@@ -21,6 +21,8 @@ VERBS: dict[Change, str] = {
     "decision": "decided anew",
 }
 SEVERITIES: dict[Severity, Tone] = {"high": "bad", "medium": "warn", "low": "quiet"}
+_HIGH = "high findings in"
+_NAMED = 40  # items in one line of the summary
 
 
 class Status(NamedTuple):
@@ -44,7 +46,7 @@ def count(number: int, noun: str) -> str:
 
 
 def tone_of(verb: str) -> Tone:
-    return "good" if verb == "added" else "bad" if verb == "removed" else "warn"
+    return "good" if verb == "added" else "bad" if verb in ("removed", _HIGH) else "warn"
 
 
 def name(text: str) -> str:
@@ -67,7 +69,9 @@ def headline(report: Report) -> Status:
     errors = [count(failed, "error")] if failed else []
     if report.command == "lint":
         found = _findings(report.findings) or ([] if failed else ["no findings"])
-        detail = f"{'; '.join(found + errors)} in {count(len(servers), 'server')}."
+        detail = f"{'; '.join(found + errors)} in {count(len(servers), 'server')}"
+        bare = sum(bool(server.unchecked) for server in servers)
+        detail += f"; {bare:,} not read in full." if bare else "."
         return Status("Lint", "bad" if report.exit_code else "warn" if report.findings else "good", detail)
     affected = sum(bool(server.differences or server.problems) for server in servers)
     parts = _findings(report.findings) + errors
@@ -77,7 +81,7 @@ def headline(report: Report) -> Status:
     elif not failed:
         parts.insert(0, _all_well(report))
     if left_out := sum(bool(server.unchecked) for server in servers):
-        parts.append(f"{count(left_out, 'server')} unchecked")
+        parts.append(f"{count(left_out, 'server')} {'left out' if report.command == 'lock' else 'unchecked'}")
     return Status(*_verdict(report, bool(affected)), "; ".join(parts) + ".")
 
 
@@ -107,11 +111,17 @@ def error_remark(error: McplockError) -> Remark:
     return Remark("error", "bad", safe(error.message), safe(error.hint), tuple(map(safe, error.quoted)))
 
 
-def by_verb(differences: Sequence[Difference]) -> dict[str, list[Item]]:
-    found = {
-        verb: [one.item for one in differences if one.change == change] for change, verb in VERBS.items()
-    }
-    return {verb: items for verb, items in found.items() if items}
+def named(report: Report, server: ServerResult, findings: Iterable[Finding]) -> Iterator[Status]:
+    """The names of the items that have a high finding, and then of those that differ, by what happened."""
+    groups = {_HIGH: dict.fromkeys(one.item for one in findings if one.severity == "high")}
+    for change, verb in VERBS.items():
+        groups[verb] = dict.fromkeys(one.item for one in server.differences if one.change == change)
+    for label, items in groups.items():
+        more = len(items) - _NAMED
+        # Where details follow, some of many names only get in the way.
+        if items and (len(items) <= _NAMED // 2 or label == _HIGH or report.command == "lock"):
+            shown = names(list(items)[:_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+            yield Status(label, tone_of(label), shown)
 
 
 def _verdict(report: Report, affected: bool) -> tuple[str, Tone]:
@@ -127,6 +137,8 @@ def _verdict(report: Report, affected: bool) -> tuple[str, Tone]:
 def _all_well(report: Report) -> str:
     if report.command == "lock":
         return f"nothing is pending in {safe(report.lock_path)}"
+    if report.command == "gate":
+        return "nothing is unapproved, and no decision was undone"
     if report.command != "verify":
         noted = any(server.notes for server in report.servers)
         return "no definition differs, but see the notes" if noted else "no differences"
@@ -140,7 +152,9 @@ def _all_well(report: Report) -> str:
 def _status(report: Report, server: ServerResult, findings: list[Finding]) -> Status:
     parts = [", ".join(_tally([server])), *_findings(findings)]
     if server.errors:
-        parts.append("could not be checked")
+        parts.append(
+            "not fetched, and nothing recorded" if report.command == "lock" else "could not be checked"
+        )
     elif server.approved or (report.command == "verify" and not (server.unchecked or any(parts))):
         parts.append(f"{server.approved:,} as approved")
     detail = "; ".join(filter(None, [*parts, safe(server.unchecked)]))

@@ -17,30 +17,36 @@ SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 
 
 def pending(project: Project, names: Sequence[str] = ()) -> Report:
-    project.lock.entries()
     servers = tuple(
-        ServerResult(n, tuple(verify.waiting(project.trust(n)))) for n in names or project.lock.names
+        ServerResult(name, tuple(verify.waiting(project.trust(name)))) for name in _selected(project, names)
     )
     return reporting.report(project, "diff", servers, (), exit_code(servers, ()))
 
 
 def between(project: Project, old: str, new: str | None, names: Sequence[str] = ()) -> Report:
     """Two lockfiles or git revisions. Without `new`, the lock as it is now."""
-    before, after = _document(project, old), project.lock if new is None else _document(project, new)
+    path = files.shown(project.lock_path)
+    found = [_document(project, old), project.lock if new is None else _document(project, new)]
+    if found == [None, None]:
+        raise McplockError(f"Neither {old} nor {new} has a lock at {path}.", "Name the lock with --lock.")
+    before, after = (LockDocument.empty(path) if lock is None else lock for lock in found)
     known = sorted({*before.names, *after.names})
     for name in set(names).difference(known):
         raise project.unknown(name, known)
-    servers = tuple(_between(project, name, before, after) for name in names or known)
-    project.lock = after  # the names that lint compares with
-    changed = any(server.differences or server.notes for server in servers)
-    return reporting.report(project, "diff", servers, (), DRIFT if changed else OK)._replace(next_step="")
+    servers = tuple(_between(project, name, before, after) for name in dict.fromkeys(names) or known)
+    project.lock = after  # for the names that lint compares with, and the lines that SARIF points at
+    if new and os.path.isfile(new):
+        path = files.shown(os.path.abspath(new))
+    if not any(server.differences or server.notes for server in servers):
+        return Report("diff", path, servers)
+    next_step = f"Next: `{project.command('status')}` says what is still to decide in the lock as it is now."
+    return Report("diff", path, servers, next_step=next_step, exit_code=DRIFT)
 
 
 def lint(project: Project, names: Sequence[str], fail_on: Severity) -> Report:
-    project.lock.entries()
     texts: list[reporting.Text] = []
     servers = []
-    for name in names or project.lock.names:
+    for name in _selected(project, names):
         trust = project.trust(name)
         pins = {item: pin for item, pin in trust.entry.pins.items() if item != LAUNCH and not pin.denial}
         texts += [
@@ -64,17 +70,30 @@ def lint(project: Project, names: Sequence[str], fail_on: Severity) -> Report:
     )
 
 
-def _document(project: Project, named: str) -> LockDocument:
+def _selected(project: Project, names: Sequence[str]) -> list[str]:
+    project.lock.entries()  # damage anywhere in the lock is an error
+    return list(dict.fromkeys(names)) or project.lock.names
+
+
+def _document(project: Project, named: str) -> LockDocument | None:
+    """None for a revision that has no lock."""
     if os.path.isfile(named):
         return LockDocument(files.read_bytes(named, limits.LOCK_BYTES), named)
-    if named in (project.lock.names if project.has_lock else ()):
-        try:
-            revisions.commit_of(project.root, named)
-        except McplockError:
-            hint = f"For that server's pending changes, run `{project.command('diff', '--server', named)}`."
-            raise McplockError(f'"{named}" is neither a file nor a git revision here.', hint) from None
-    name, data = f"{named}:{files.shown(project.lock_path)}", revisions.read(project.lock_path, named)
-    return LockDocument.empty(name) if data is None else LockDocument(data, name)
+    try:
+        data = revisions.read(project.lock_path, named)
+    except McplockError as error:
+        if not _names_a_server(project, named):
+            raise
+        hint = f"For that server's pending changes, run `{project.command('diff', '--server', named)}`."
+        raise McplockError(error.message, hint) from None
+    return None if data is None else LockDocument(data, f"{named}:{files.shown(project.lock_path)}")
+
+
+def _names_a_server(project: Project, name: str) -> bool:
+    try:
+        return name in project.lock
+    except McplockError:  # two revisions can be compared in the middle of a merge conflict
+        return False
 
 
 def _between(project: Project, name: str, before: LockDocument, after: LockDocument) -> ServerResult:
