@@ -1,44 +1,81 @@
 """Files as they stand in git revisions."""
 
 import os
+import re
 import subprocess
+from collections.abc import Iterator
 
 from mcplock import limits
 from mcplock.errors import McplockError
+
+# A pull request can commit a folder that looks like a bare repository, with a config of its own.
+_GIT = ("git", "-c", "safe.bareRepository=explicit", "--literal-pathspecs", "--no-replace-objects")
+
+
+class Revision:
+    """One commit of the repository around `folder`. Paths are absolute, and need not exist any more."""
+
+    def __init__(self, folder: str, name: str) -> None:
+        self.name = name
+        self.commit = commit_of(folder, name)
+        self.top = os.path.realpath(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").rstrip(b"\n")))
+
+    def read(self, path: str) -> bytes | None:
+        """The file's bytes; None if the revision has no such file."""
+        listed = git(self.top, "ls-tree", "-z", "--long", self.commit, "--", path).split(maxsplit=4)
+        if not listed:
+            return None
+        mode, _, blob, size, _ = listed
+        if not mode.startswith(b"100") or int(size) > limits.LOCK_BYTES:
+            raise McplockError(
+                f"{os.path.basename(path)} in {self.name} is a link, a folder, or too large.",
+                "Keep it as a plain file.",
+            )
+        return git(self.top, "cat-file", "blob", blob.decode())
+
+    def files_named(self, *names: str) -> list[str]:
+        listed = git(self.top, "ls-tree", "-z", "-r", "--name-only", self.commit).split(b"\0")
+        paths = (os.path.normpath(os.path.join(self.top, os.fsdecode(path))) for path in listed)
+        return [path for path in paths if os.path.basename(path) in names]
+
+    def versions(self, path: str) -> Iterator[bytes]:
+        """Every content that the file has had up to this commit, on any line of descent, each once."""
+        walk = git(self.top, "rev-list", "--full-history", self.commit, "--", path)
+        diff = ("diff-tree", "--stdin", "-r", "-m", "--root", "--raw", "--no-renames")
+        changes = git(self.top, *diff, "--", path, given=walk).decode(errors="replace")
+        for blob in dict.fromkeys(re.findall(r"^:\d+ 100\d+ \w+ (\w+)", changes, re.MULTILINE)):
+            yield git(self.top, "cat-file", "blob", blob)
+
+    @property
+    def is_shallow(self) -> bool:
+        return git(self.top, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+    @property
+    def is_in_head(self) -> bool:
+        return not git(self.top, "rev-list", "--max-count=1", self.commit, "--not", "HEAD", "--")
 
 
 def read(path: str, revision: str) -> bytes | None:
     """The file's bytes in that revision; None if it has no such file. Raises if the revision is unknown."""
     folder, name = os.path.split(path)
-    listed = git(folder, "ls-tree", "-z", "--long", commit_of(folder, revision), "--", name).split(maxsplit=4)
-    if not listed:
-        return None
-    mode, _, blob, size, _ = listed
-    if not mode.startswith(b"100") or int(size) > limits.LOCK_BYTES:
-        raise McplockError(
-            f"{name} in {revision} is a link, a folder, or too large.", "Keep it as a plain file."
-        )
-    return git(folder, "cat-file", "blob", blob.decode())
+    return Revision(folder, revision).read(os.path.join(os.path.realpath(folder), name))
 
 
 def commit_of(folder: str, revision: str) -> str:
     try:
-        return (
-            git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-            .decode()
-            .strip()
-        )
+        found = git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     except McplockError as error:
         raise McplockError(
             f'"{revision}" is neither a file nor a git revision here.',
             "Check its spelling; in a shallow clone, fetch it first.",
             error.quoted,
         ) from None
+    return found.decode().strip()
 
 
-def git(folder: str, *arguments: str) -> bytes:
+def git(folder: str, *arguments: str, given: bytes = b"") -> bytes:
     try:
-        done = subprocess.run(["git", "--literal-pathspecs", "-C", folder, *arguments], capture_output=True)
+        done = subprocess.run([*_GIT, "-C", folder, *arguments], input=given, capture_output=True)
     except (OSError, ValueError) as error:
         raise McplockError("Cannot run git.", "Install git.", (str(error),)) from None
     if done.returncode:

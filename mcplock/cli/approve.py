@@ -101,11 +101,11 @@ def _print(project: Project, outcome: approving.Outcome, done_by: str, *, each: 
         lines.append(
             f"{done_by}: {console.count(len(choices), 'item')} of {console.styled(safe(name), 'bold')}"
         )
-        lines += [
-            f"  {text.digest[:12] if text else 'removed'.ljust(12)}  {safe(str(item))}"
-            for _, item, text in choices
-            if each or not text
-        ]
+        for choice in choices:
+            text, frozen = choice.definition, outcome.frozen.get(choice)
+            what = f"{choice.item}, frozen at {', '.join(frozen)}" if frozen else str(choice.item)
+            if each or frozen or not text:
+                lines.append(f"  {text.digest[:12] if text else 'removed'.ljust(12)}  {safe(what)}")
     approved = {(name, item, text.digest) for name, item, text in outcome.approved if text}
     lines += [
         console.styled(

@@ -40,8 +40,16 @@ def add(project: Project, name: str, key: str) -> None:
 @options.with_project
 def revoke(project: Project, key: str) -> None:
     """Revoke a key, so that nothing it ever signed counts."""
-    _add_key(project, _public_key(key), None)
-    console.out(safe(f"The key is revoked. `{project.command('status')}` shows what needs signing again."))
+    if not project.policy.reviewers:
+        raise McplockError(
+            f"No reviewers are listed in {files.shown(project.policy_path)}, so no key counts.",
+            "Run this beside the policy, or name it with --policy.",
+        )
+    revoked = _public_key(key)
+    _add_key(project, revoked, None)
+    holders = ", ".join(name for name, keys in project.policy.reviewers.items() if revoked in keys)
+    whose = f"The key of {holders} is revoked." if holders else "The key is revoked, but no reviewer had it."
+    console.out(safe(f"{whose} `{project.command('status')}` shows what needs signing again."))
 
 
 def _public_key(typed: str) -> bytes:

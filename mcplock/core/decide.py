@@ -10,6 +10,7 @@ from mcplock.core.trust import stands_for
 
 # Freezing these would let one tool pose as another, or pin nothing at all.
 UNFREEZABLE = ("", "/name", "/uriTemplate")
+CLOCK_SKEW = timedelta(minutes=5)  # how far ahead of ours a colleague's clock may be
 
 
 def approve(
@@ -100,9 +101,10 @@ def with_signatures(entry: Entry, *added: Signature) -> Entry:
 
 
 def decision_time(entries: Sequence[Entry], now: datetime) -> datetime:
-    """Now, or just after the last signed decision: their order counts, and clocks differ a little."""
+    """Now, or just after the last signature or denial: their order counts, and clocks differ a little."""
     signed = [statements.parse(one.statement).at for entry in entries for one in entry.signatures]
-    latest = max((at for at in signed if at < now + timedelta(minutes=5)), default=times.EARLIEST)
+    denied = [pin.denial.at for entry in entries for pin in entry.pins.values() if pin.denial]
+    latest = max((at for at in signed + denied if at and at < now + CLOCK_SKEW), default=times.EARLIEST)
     return max(now, latest + timedelta(seconds=1))
 
 

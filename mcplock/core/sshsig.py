@@ -3,10 +3,12 @@
 import binascii
 import hashlib
 from collections.abc import Callable
+from functools import lru_cache
 
 NAMESPACE = "approval@mcplock"
 KEY_TYPE = "ssh-ed25519"
 
+_KEY_START = "AAAAC3NzaC1lZDI1NTE5"  # KEY_TYPE, as every encoded key begins
 _MAGIC = b"SSHSIG"
 _VERSION = (1).to_bytes(4)
 _BEGIN, _END = "-----BEGIN SSH SIGNATURE-----", "-----END SSH SIGNATURE-----"
@@ -15,10 +17,12 @@ _ARMOR_WIDTH = 70
 
 def parse_public_key(line: str) -> bytes:
     """The raw key in a line such as `ssh-ed25519 AAAA… comment`. Raises ValueError with the cause."""
-    key_type, encoded, *_ = [*line.split(), "", ""]
+    key_type, encoded, *comment = [*line.split(), "", ""]
     if key_type != KEY_TYPE:
         known = key_type.startswith(("ssh-", "ecdsa-", "sk-"))
         raise ValueError(f"{key_type} keys are not supported" if known else "this is not an SSH public key")
+    if any(_KEY_START in word for word in comment):  # read as a comment, a revoked key would go on counting
+        raise ValueError("there are several keys where one belongs")
     try:
         return _untag(binascii.a2b_base64(encoded, strict_mode=True), 32)
     except ValueError:
@@ -37,6 +41,7 @@ def sign(message: bytes, key: bytes, sign_raw: Callable[[bytes], bytes]) -> str:
     return "\n".join([_BEGIN, *lines, _END, ""])
 
 
+@lru_cache(maxsize=256)  # one signature may stand in every server's entry
 def signer(message: bytes, armored: str) -> bytes | None:
     """The key that signed `message` in our namespace, or None. Whether to trust it is the policy's say."""
     from cryptography.exceptions import InvalidSignature

@@ -5,8 +5,9 @@ signed, and each is stored with its path to the top, so that it can be checked w
 """
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import lru_cache
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
@@ -55,13 +56,14 @@ def signed_message(signature: Signature) -> bytes:
     return message
 
 
+@lru_cache(maxsize=256)  # the lock's reader asks first, then whoever checks the signature
 def parse(text: str) -> Statement:
     """Raises ValueError unless the text is a statement."""
     try:
         fields = strictjson.loads(text.encode())
         covers = tuple([_cover(**cover) for cover in fields["covers"]])
         statement = Statement(**fields | {"at": times.parse(fields["at"]), "covers": covers})
-        hash(statement)  # no lists or objects where plain values belong
+        _all_text(statement.server, statement.by)
     except (TypeError, KeyError) as error:
         raise ValueError("a field is missing, unknown or of the wrong type") from error
     return statement
@@ -87,17 +89,26 @@ def _backs(entry: Entry, statement: Statement, cover: Cover) -> bool:
 def _cover(
     decision: Json,
     kind: Json,
-    name: str = "",
-    sha256: str = "",
-    frozen: Iterable[str] = (),
-    seen: bool = False,
-    bulk: bool = False,
-    expires: str = "",
+    name: Json = "",
+    sha256: Json = "",
+    frozen: Json = (),
+    seen: Json = False,
+    bulk: Json = False,
+    expires: Json = "",
 ) -> Cover:
     if decision not in ("approve", "deny", "remove") or kind not in KINDS:
         raise ValueError("a decision or a kind is unknown")
+    if not (type(seen) is type(bulk) is bool and isinstance(frozen, (list, tuple))):
+        raise TypeError
+    _all_text(name, sha256, expires, *frozen)
     expiry = times.parse(expires) if expires else None
     return Cover(decision, Item(kind, name), sha256, tuple(frozen), seen, bulk, expiry)
+
+
+def _all_text(*values: Json) -> None:
+    for value in values:
+        if type(value) is not str:
+            raise TypeError
 
 
 def _text(statement: Statement) -> str:

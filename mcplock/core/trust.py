@@ -34,36 +34,45 @@ class Trust:
         return next((variant for variant in variants if stands_for(variant, live)), None)
 
     def approved(self, item: Item) -> list[Variant]:
-        if item not in self._approved:
-            pin = self.entry.pin(item)
-            variants = () if pin.denial else pin.variants
-            self._approved[item] = [variant for variant in variants if not self.objection(item, variant)]
-        return self._approved[item]
+        found = self._approved.get(item)
+        if found is None:
+            pin, found = self.entry.pin(item), []
+            for variant in () if pin.denial else pin.variants:
+                if self._counts(item, variant):
+                    found.append(variant)
+            self._approved[item] = found
+        return found
 
     def launches(self) -> list[Launch]:
         return [Launch.from_json(variant.definition.value) for variant in self.approved(LAUNCH)]
 
     def objection(self, item: Item, variant: Variant) -> str:
         """Why the variant is not approved; empty if it is."""
+        if self._counts(item, variant):
+            return ""
         if variant.bare:
             return self._objection_to_bare_url()
-        approvals = self.counted(item, variant)
-        if len(approvals) >= self.policy.threshold:
-            return ""
         reasons = [self._objection_to(item, variant, approval) for approval in variant.approvals]
-        if approvals:
+        if approvals := self.counted(item, variant):
             names = ", ".join(approval.by for approval in approvals)
             reasons.insert(
                 0, f"it needs {self.policy.threshold} reviewers with distinct keys, and has {names}"
             )
         return "; ".join(filter(None, reasons)) or "nobody has approved it"
 
+    def valid(self, item: Item, variant: Variant) -> list[Approval]:
+        return [approval for approval in variant.approvals if not self._objection_to(item, variant, approval)]
+
     def counted(self, item: Item, variant: Variant) -> list[Approval]:
-        """The valid approvals. Under a policy with reviewers, no name and no key is in two of them."""
-        valid = [
-            approval for approval in variant.approvals if not self._objection_to(item, variant, approval)
-        ]
-        return self.signed.distinct(item, variant, valid) if self.policy.reviewers else valid
+        """The valid approvals, one for each person: names that share a listed key are one reviewer."""
+        counted = []
+        keys_used: set[bytes] = set()
+        for approval in self.valid(item, variant):
+            keys = self.policy.reviewers.get(approval.by, frozenset())
+            if keys_used.isdisjoint(keys):
+                counted.append(approval)
+            keys_used |= keys
+        return counted
 
     def problems(self) -> list[Problem]:
         """What the policy demands of the server as a whole. With any of these, nothing may start or pass."""
@@ -100,6 +109,13 @@ class Trust:
         from mcplock.core.signed import Signed
 
         return Signed(self.entry, self.policy)
+
+    def _counts(self, item: Item, variant: Variant) -> bool:
+        if variant.bare:
+            return not self._objection_to_bare_url()
+        if self.policy.threshold == len(variant.approvals) == 1:  # nearly always, and asked for every item
+            return not self._objection_to(item, variant, variant.approvals[0])
+        return len(self.counted(item, variant)) >= self.policy.threshold
 
     def _objection_to(self, item: Item, variant: Variant, approval: Approval) -> str:
         if approval.expires and approval.expires <= self.now:

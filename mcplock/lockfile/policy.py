@@ -1,9 +1,14 @@
 """The policy file."""
 
+import contextlib
 import re
 
+import yaml
+
+from mcplock import files
 from mcplock.core import sshsig
 from mcplock.core.policy import REQUIREMENTS, Policy
+from mcplock.errors import McplockError
 from mcplock.lockfile import yamltext
 from mcplock.lockfile.yamltext import Fields, Source
 
@@ -16,6 +21,11 @@ def parse(data: bytes, name: str) -> Policy:
     threshold = top.text("threshold") if "threshold" in top else "1"
     if not re.fullmatch("[1-9][0-9]{0,2}", threshold):
         top.fail("threshold", '"threshold" must be a whole number from 1 up.')
+    for reviewer in reviewers:
+        if reviewer != reviewer.strip() or not reviewer or not reviewer.isprintable():
+            listed.fail(
+                reviewer, f'the name "{reviewer}" is empty, or has hidden characters or spaces around it.'
+            )
     if "reviewers" in top and top["reviewers"] is None:
         top.fail("reviewers", '"reviewers" is empty.', "List one, or write `reviewers: {}` for unsigned use.")
     if threshold != "1" and not reviewers:
@@ -27,29 +37,57 @@ def parse(data: bytes, name: str) -> Policy:
 
 
 def with_key(data: bytes, name: str, key: bytes, *, reviewer: str | None) -> bytes:
-    """The policy with a reviewer's key added, or with the key revoked. Other keys' lines stay as they are."""
-    top = _load(data, name)
+    """The policy with a reviewer's key added, or with the key revoked. All else stays, comments too."""
+    before, top = parse(data, name), _load(data, name)
     line = sshsig.public_key_line(key)
     if reviewer is None:
-        section, body = "revoked_keys", _items([*_lines(top, "revoked_keys"), line], "  ")
+        path, wanted = ["revoked_keys"], before._replace(revoked_keys=before.revoked_keys | {key})
     else:
-        listed = top.fields("reviewers")
-        keys = {other: _lines(listed, other) for other in listed}
-        keys.setdefault(reviewer, []).append(line)
-        section = "reviewers"
-        body = "".join(
-            f"  {yamltext.scalar(other)}:\n{_items(lines, '    ')}" for other, lines in keys.items()
+        keys = before.reviewers.get(reviewer, frozenset()) | {key}
+        path, wanted = (
+            ["reviewers", reviewer],
+            before._replace(reviewers={**before.reviewers, reviewer: keys}),
         )
-    lines = (data if data.endswith(b"\n") else data + b"\n").splitlines(keepends=True)
-    start = top.lines.get(section, len(lines) + 1) - 1
-    end = min((number - 1 for number in top.lines.values() if number - 1 > start), default=len(lines))
-    comments = [
-        match[1] + b"\n" for old in lines[start:end] if (match := re.search(rb"(?:^|\s)(#[^\r\n]*)", old))
-    ]
-    changed = b"".join([*lines[:start], f"{section}:\n{body}".encode(), *comments, *lines[end:]])
-    if parse(changed, name)._replace(**{section: None}) != parse(data, name)._replace(**{section: None}):  # type: ignore[arg-type]
-        top.fail(section, "this layout cannot be edited safely.", f"Add the key by hand: {line}")
-    return changed
+    text = files.decode(data, name)
+    plain = text.replace("\r\n", "\n")
+    changed = _inserted(plain, yaml.compose(plain, yaml.CBaseLoader), path, line)
+    if plain != text:
+        changed = changed.replace("\n", "\r\n")
+    with contextlib.suppress(McplockError):
+        if parse(changed.encode(), name) == wanted:
+            return changed.encode()
+    top.fail(path[0], "this layout cannot be edited safely.", f"Add the key by hand: {line}")
+
+
+def _inserted(text: str, node: yaml.Node, path: list[str], line: str) -> str:
+    """`text` with the key's line added to the list at `path` below `node`, in the style found there."""
+    start, end, column = node.start_mark.index, node.end_mark.index, node.start_mark.column
+    if path and isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            if key.value != path[0]:
+                continue
+            if value.value not in ("", [], "~", "null") or node.flow_style:
+                return _inserted(text, value, path[1:], line)
+            rest, _, after = text[value.end_mark.index :].partition("\n")  # of the line, perhaps a comment
+            added = _block(path[1:], line, key.start_mark.column + 2)
+            return f"{text[: value.start_mark.index].rstrip(' ')}{rest}\n{added}{after}"
+    flow = yamltext.scalar(line)
+    if isinstance(node, yaml.ScalarNode):
+        return f"{text[:start]}[{yamltext.scalar(node.value)}, {flow}]{text[end:]}"
+    if isinstance(node, yaml.CollectionNode) and node.flow_style:
+        for depth, name in enumerate(reversed(path)):
+            flow = f"{yamltext.scalar(name)}: " + (f"{{{flow}}}" if depth else f"[{flow}]")
+        return f"{text[: start + 1]}{flow}{', ' if node.value else ''}{text[start + 1 :]}"
+    while isinstance(node, yaml.CollectionNode) and not node.flow_style:
+        node = node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1]
+    last = node.end_mark.index - 1
+    rest, _, after = text[last:].partition("\n")
+    return f"{text[:last]}{rest}\n{_block(path, line, column)}{after}"
+
+
+def _block(path: list[str], line: str, indent: int) -> str:
+    lines = [*(f"{yamltext.scalar(name)}:" for name in path), f"- {yamltext.scalar(line)}"]
+    return "".join(f"{' ' * (indent + 2 * depth)}{one}\n" for depth, one in enumerate(lines))
 
 
 def _load(data: bytes, name: str) -> Fields:
@@ -58,10 +96,6 @@ def _load(data: bytes, name: str) -> Fields:
 
 def _lines(fields: Fields, key: str) -> list[str]:
     return [fields[key]] if isinstance(fields.get(key), str) else fields.texts(key)
-
-
-def _items(lines: list[str], indent: str) -> str:
-    return "".join(f"{indent}- {yamltext.scalar(line)}\n" for line in lines)
 
 
 def _keys(fields: Fields, key: str) -> frozenset[bytes]:

@@ -26,6 +26,7 @@ class Outcome(NamedTuple):
     approved: list[Choice]
     left: list[tuple[Choice, str]]  # still pending, and why
     findings: list[Finding]  # the high ones
+    frozen: dict[Choice, tuple[str, ...]]  # the paths that were approved with a text, if any
 
 
 def run(project: Project, reviewer: Reviewer, request: Request) -> Outcome:
@@ -48,7 +49,7 @@ def run(project: Project, reviewer: Reviewer, request: Request) -> Outcome:
             )
         _check_freeze(trusts, items, request.terms.frozen or ())
         findings = _high_findings(current, trusts, chosen)
-        held = _held_back(trusts, chosen, findings, request)
+        held = _held_back(trusts, chosen, findings, reviewer, request)
         approved = [choice for choice in chosen if choice not in held]
         for name, choices in by_server(approved).items():
             entries[name] = _approve(reviewer, trusts[name].entry, choices, request)
@@ -58,7 +59,17 @@ def run(project: Project, reviewer: Reviewer, request: Request) -> Outcome:
             if waiting.item in items[name]:
                 choice = Choice(name, waiting.item, waiting.new[0] if waiting.new else None)
                 held.setdefault(choice, waiting.reason or "it was not selected")
-    return Outcome(approved, list(held.items()), findings)
+    return Outcome(approved, list(held.items()), findings, _frozen_with(approved, entries))
+
+
+def _frozen_with(approved: list[Choice], entries: dict[str, Entry | None]) -> dict[Choice, tuple[str, ...]]:
+    return {
+        choice: variant.frozen
+        for choice in approved
+        if (entry := entries[choice.server])
+        for variant in entry.pin(choice.item).variants
+        if variant.frozen and variant.definition == choice.definition
+    }
 
 
 def by_server(choices: Iterable[Choice]) -> dict[str, list[Choice]]:
@@ -104,10 +115,10 @@ def _has_more_to_say(
         and _frozen(trust.entry.pin(item), item, variant.definition, terms) != variant.frozen
     ):
         return True
-    own = [approval for approval in trust.counted(item, variant) if approval.by == reviewer.name]
+    own = [approval for approval in trust.valid(item, variant) if approval.by == reviewer.name]
     if reviewer.signer:
         signed = any(reviewer.signer.key in trust.signed.keys(item, variant, approval) for approval in own)
-        return not signed or (bool(request.items) and own[0].bulk)
+        return not signed or bool(request.items)  # a newer signature is what the gate wants for a rollback
     return bool(trust.objection(item, variant)) or (bool(request.items) and (not own or own[0].bulk))
 
 
@@ -135,7 +146,11 @@ def _high_findings(project: Project, trusts: dict[str, Trust], chosen: list[Choi
 
 
 def _held_back(
-    trusts: dict[str, Trust], chosen: list[Choice], findings: list[Finding], request: Request
+    trusts: dict[str, Trust],
+    chosen: list[Choice],
+    findings: list[Finding],
+    reviewer: Reviewer,
+    request: Request,
 ) -> dict[Choice, str]:
     """What may not be approved in bulk. Naming an item is the deliberate way."""
     if request.items:
@@ -148,9 +163,23 @@ def _held_back(
             held[choice] = (
                 f"high finding {finding.rule}: {finding.message} (--accept-findings overrides this)"
             )
+        elif (
+            text and not text.known and not request.accept_findings and _is_new_trust(trust, choice, reviewer)
+        ):
+            held[choice] = (
+                "the lock holds only its digest, which nobody can read (`mcplock lock` fetches the text; "
+                "naming the item or --accept-findings overrides this)"
+            )
         elif trust.needs_single_approval(item, text):
             held[choice] = "it may write, and the policy wants such tools approved by name"
     return held
+
+
+def _is_new_trust(trust: Trust, choice: Choice, reviewer: Reviewer) -> bool:
+    """Anyone can type a digest into the lock, and wait for a reviewer to sign everything."""
+    return bool(reviewer.signer) or all(
+        one.definition != choice.definition for one in trust.approved(choice.item)
+    )
 
 
 def _approve(reviewer: Reviewer, entry: Entry, choices: list[Choice], request: Request) -> Entry:

@@ -107,7 +107,11 @@ class Reviewer:
             entries[name] = decide.with_signatures(entry, *signatures[position : position + 1])
 
     def _cover(self, server: str, cover: Cover) -> None:
-        self._covers.setdefault(server, {})[cover.item, cover.sha256] = cover
+        covers = self._covers.setdefault(server, {})
+        earlier = covers.get((cover.item, ""))
+        if earlier and earlier.decision == "deny":  # signed in the same second, it would void the approval
+            del covers[cover.item, ""]
+        covers[cover.item, cover.sha256] = cover
 
     def _approval(self, pin: Pin, definition: Definition | None, terms: Terms) -> Approval:
         """Adding a note must not quietly lift an expiry, nor the reverse."""
