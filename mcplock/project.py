@@ -16,6 +16,7 @@ from mcplock.lockfile.document import LockDocument
 
 LOCK_NAME = "mcplock.yaml"
 POLICY_NAME = "mcplock.policy.yaml"
+_MISNAMED_POLICIES = ("mcplock.policy.yml", "mcplock-policy.yaml", "mcplock-policy.yml")
 
 
 class Project:
@@ -52,6 +53,11 @@ class Project:
     @cached_property
     def policy(self) -> Policy:
         if not (self.named_policy or os.path.lexists(self.policy_path)):
+            for name in _MISNAMED_POLICIES:  # no policy at all is the most lenient one
+                if os.path.lexists(path := os.path.join(self.root, name)):
+                    raise McplockError(
+                        f"{files.shown(path)} would be ignored.", f"Rename it to {POLICY_NAME}."
+                    )
             return Policy()
         from mcplock.lockfile import policy
 

@@ -9,14 +9,14 @@ BUFFER_BYTES = 256 * 1024
 TOO_LARGE = f"a message larger than the limit of {limits.MESSAGE_BYTES // limits.MIB} MiB"
 
 
-def read_lines(stream: IO[bytes]) -> Iterator[bytes | None]:
-    """Each line that is not blank. None stands for one over the limit, as soon as it is over."""
+def read_lines(stream: IO[bytes], *, keep_blank: bool = False) -> Iterator[bytes | None]:
+    """Each line. None stands for one over the limit, as soon as it is over."""
     while line := stream.readline(limits.MESSAGE_BYTES + 1):
         if len(line) > limits.MESSAGE_BYTES and not line.endswith(b"\n"):
             yield None
             while line and not line.endswith(b"\n"):
                 line = stream.readline(BUFFER_BYTES)
-        elif not line.isspace():
+        elif keep_blank or not line.isspace():
             yield line
 
 

@@ -23,7 +23,7 @@ class StdioChannel:
         # than the two seconds that clients give us.
         self._patience = 1.0 if proxying else 0.2
         self.child = Child(endpoint, proxying=proxying)
-        self._lines = lines.read_lines(self.child.stdout)
+        self._lines = lines.read_lines(self.child.stdout, keep_blank=not proxying)  # a fetch counts them
         self._writing = threading.Lock()
         self._stderr = b""
         self._draining = None

@@ -87,7 +87,14 @@ def take(project: Project, explicit: Sequence[str] = ()) -> Inventory:
     for name in project.lock.names:
         with contextlib.suppress(McplockError):  # reported with that server
             named.update(project.lock.configs(name))
-    found = discover.load(project.root, explicit=explicit, named=sorted(named), user=project.user)
+    found = discover.load(
+        project.root,
+        explicit=explicit,
+        named=sorted(named),
+        user=project.user,
+        lock=project.lock_path,
+        policy=project.named_policy,
+    )
     return Inventory(_Servers(project.lock, found), tuple(found.errors))
 
 

@@ -32,6 +32,13 @@ def alive(pid):
     return bool(state.strip()) and not state.strip().startswith("Z")
 
 
+def limited(name, value):
+    """For `preexec_fn`: lower one of the system's limits."""
+    import resource
+
+    return lambda: resource.setrlimit(getattr(resource, name), (value, value))
+
+
 class Workspace:
     def __init__(self, folder):
         self.root, self.home, self.specs = folder / "project", folder / "home", folder / "specs"
@@ -72,8 +79,10 @@ class Workspace:
     def wrap(self, name="srv"):
         self.configure(name, {"command": "mcplock", "args": ["proxy", name, "--", *self.argv(name)]})
 
-    def run(self, *arguments, expect=None, env=None, cwd=None, **options):
+    def run(self, *arguments, expect=None, env=None, cwd=None, memory_mb=None, **options):
         """Run mcplock. `.text` of the result is stdout and stderr together."""
+        if memory_mb and sys.platform == "linux":
+            options["preexec_fn"] = limited("RLIMIT_DATA", memory_mb * 2**20)
         options = options if "input" in options else {"stdin": subprocess.DEVNULL} | options
         done = subprocess.run(
             [*MCPLOCK, *map(str, arguments)],
@@ -86,6 +95,14 @@ class Workspace:
         assert "Traceback (most recent" not in done.text.replace("| Traceback", ""), done.text
         assert expect is None or done.returncode == expect, f"exit {done.returncode}\n{done.text}"
         return done
+
+    def terminal(self, *arguments):
+        """Start mcplock on a pseudo-terminal."""
+        import pexpect
+
+        program, *words = [*MCPLOCK, *map(str, arguments)]
+        settings = {"cwd": self.root, "env": self.env | {"TERM": "xterm"}, "dimensions": (50, 200)}
+        return pexpect.spawn(program, words, encoding="utf-8", timeout=60, **settings)
 
     def pin(self, name="srv", tools=(), **spec):
         """Serve, lock and approve."""
