@@ -12,8 +12,8 @@ def demo_command() -> None:
     It runs the real commands in a temporary folder, and needs no network and no account.
     """
     from mcplock.demo import stage, story
-    from mcplock.reports.terminal import Terminal
+    from mcplock.reports import text
 
-    terminal = Terminal(console.colored(sys.stdout), console.width(sys.stdout))
+    terminal = text.stdout_terminal(console.colored(sys.stdout), console.width(sys.stdout))
     with stage.temporary() as folder:
         story.Story(folder, terminal, console.out).tell()

@@ -64,7 +64,7 @@ class Stage:
                 number = len(sent)
                 send({"id": number, "method": method, "params": params})
                 answers = (one for one in map(json.loads, proxy.stdout or ()) if one.get("id") == number)
-                answer = next(answers, {})
+                answer: Json = next(answers, {})
                 if "result" not in answer:
                     said = answer.get("error", {}).get("message", "It ended.")
                     raise McplockError(

@@ -53,9 +53,14 @@ def take(project: Project, configs: Sequence[str]) -> tuple[list[Row], Report]:
 
 
 def newly_blocked(project: Project, name: str) -> list[Item]:
+    """The items for which the proxy blocked a text that the lock does not hold, pending or approved."""
     entry = project.entry(name)
-    blocked = seen.blocked(project.lock_path, name)
-    return sorted({item for item, text in blocked if record.is_news(entry.pin(item), text)}, key=Item.order)
+    news = {
+        item
+        for item, text in seen.blocked(project.lock_path, name)
+        if record.is_news(entry.pin(item), text) and text not in entry.pin(item).texts()
+    }
+    return sorted(news, key=Item.order)
 
 
 def _row(project: Project, server: Server, result: ServerResult) -> Row:
