@@ -4,7 +4,6 @@ A line that we wrap goes on behind `↪`, so no foreign text ever starts a line,
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -91,6 +90,8 @@ def columns(text: str) -> int:
 
 @lru_cache(maxsize=8192)
 def _columns(character: str) -> int:
+    import unicodedata
+
     if character == "\ufe0f":  # makes a narrow symbol a wide emoji
         return 1
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
