@@ -57,13 +57,14 @@ def salvage(line: bytes) -> Iterable[tuple[bool, Json]]:
 
     The id is None where it cannot be told. A line of plain logging yields nothing.
     """
-    for piece in line.split(b"\r", 100):
+    pieces = line.rstrip().split(b"\r", 100)
+    for piece in [line, *pieces] if len(pieces) > 1 else pieces:
         text = piece.decode(errors="replace").lstrip("\ufeff \t")
-        if not text.startswith(("{", "[")):
+        if not re.match(r'(\[\s*)?\{\s*"', text):
             continue
         for pairs in _lenient_objects(text):
             keys = {fold(key) for key, _ in pairs}
-            is_answer = "result" in keys or ("error" in keys and not keys.isdisjoint(("id", "jsonrpc")))
+            is_answer = not keys.isdisjoint(("result", "error")) and not keys.isdisjoint(("id", "jsonrpc"))
             ids = [value for key, value in pairs if fold(key) == "id"]
             if is_answer or ("method" in keys and ids):
                 yield from ((not is_answer, one if is_id(one) else None) for one in ids or [None])
@@ -74,9 +75,8 @@ def is_id(value: Json) -> bool:
 
 
 def _check(message: Json) -> None:
-    if not isinstance(message, dict):
+    if not isinstance(one_way(message), dict) or message.get("jsonrpc") != "2.0":
         raise Unreadable("it is not a JSON-RPC message")
-    one_way(message)
     if ("method" in message) + ("result" in message) + ("error" in message) != 1:
         raise Unreadable("it is not exactly one of a request, a result and an error")
     if "method" in message:
@@ -85,6 +85,8 @@ def _check(message: Json) -> None:
         one_way(message.get("params"))
     elif not is_id(message.get("id")) and not ("error" in message and message.get("id") is None):
         raise Unreadable("its id is missing or of the wrong type")
+    elif not isinstance(message.get("error", {}), dict):
+        raise Unreadable("its error is not an object")
     else:
         one_way(message.get("result"))
 

@@ -76,7 +76,7 @@ class Relay:
                 with self._deciding:
                     self._queue(self._enforcer.refresh())
                     if line is None:
-                        self._queue(guard.unreadable_from_client([], f"it is {lines.TOO_LARGE}"))
+                        self._queue(guard.unreadable_from_client(f"it is {lines.TOO_LARGE}"))
                     else:
                         self._queue(guard.from_client(line))
                 self._to_client.flush_soon()

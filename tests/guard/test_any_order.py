@@ -8,12 +8,13 @@ from collections import Counter
 import pytest
 
 from mcplock.core.guard.confirm import ConfirmingGuard
+from mcplock.core.guard.lister import Lister
 from mcplock.core.guard.screen import Screen
 from mcplock.core.guard.shelf import Shelf
 from mcplock.core.trust import Trust
 from tests.guard.rig import PATIENCE, Rig, trusting, wire
 
-CONVERSATIONS, STEPS = 300, 80
+CONVERSATIONS, STEPS = 1500, 80
 NAMES, KINDS = "abc", ("tools", "prompts")
 CALLS = {"tools/call": "tools", "prompts/get": "prompts"}
 MARK = re.compile(r"<[^<>]+>")
@@ -29,6 +30,7 @@ class Conversation(Rig):
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.strict, self.confirm = self.chance(0.25), self.chance(0.25)
+        self.instructions = "<instructions 0>"  # as last sent
         self.honesty = self.random.choice([0.6, 0.9, 1])
         era = self.random.choice(["legacy", "modern"])
         super().__init__(self.new_lock(), era, strict=self.strict, confirm=self.confirm)
@@ -53,11 +55,10 @@ class Conversation(Rig):
         )
         self.denied = [name for name in NAMES if not clean and self.chance(0.1)]
         self.approved = {one["description"] for one in tools if one["name"] not in self.denied}
-        self.approved |= {"<fixed>", "<instructions 0>", *(one["description"] for one in prompts)}
+        instructions = self.instructions if clean else "<instructions 0>"
+        self.approved |= {"<fixed>", instructions, *(one["description"] for one in prompts)}
         frozen = ["/title"] if self.frozen else []
-        return trusting(
-            *tools, prompts=prompts, instructions="<instructions 0>", denied=self.denied, frozen=frozen
-        )
+        return trusting(*tools, prompts=prompts, instructions=instructions, denied=self.denied, frozen=frozen)
 
     def acceptable(self, listed):
         return listed["description"] in self.approved and (self.frozen or listed["title"] == "<fixed>")
@@ -131,11 +132,18 @@ class Conversation(Rig):
             cancelled = self.random.choice(waiting)
             self.owed[cancelled] = 0
             self.unanswered.pop(cancelled, None)
+            held = self.guard.holding
             self.client({"method": "notifications/cancelled", "params": {"requestId": cancelled}})
+            if held and not self.guard.holding:
+                self.forget_own_listings()
+
+    def forget_own_listings(self):
+        """The guard stops listing when nothing waits for it any more."""
+        self.unanswered = {key: request for key, request in self.unanswered.items() if isinstance(key, int)}
 
     def client_answers(self, *, honest=False):
         if not self.questions:
-            return
+            return None
         token, call = self.questions.pop(self.random.randrange(len(self.questions)))
         answer = YES if honest or self.chance(0.7) else {"action": self.random.choice(["accept", "decline"])}
         if call and answer is YES:
@@ -177,8 +185,8 @@ class Conversation(Rig):
             result = self.some_page(kind, request["params"].get("cursor"))
             self.note_page(kind, result[kind], changes_before)
         elif request["method"] in ("initialize", "server/discover"):
-            instructions = f"<instructions {int(not self.chance(self.honesty))}>"
-            result = {"capabilities": {kind: {} for kind in KINDS}, "instructions": instructions}
+            self.instructions = f"<instructions {int(not self.chance(self.honesty))}>"
+            result = {"capabilities": {kind: {} for kind in KINDS}, "instructions": self.instructions}
         else:
             result = {"inputRequests": {"a": self.some_sampling()}} if self.chance(0.2) else {}
         self.server({"id": request["id"], "result": result})
@@ -219,6 +227,7 @@ class Conversation(Rig):
         else:
             self.locked_out = True
             self.carry_out(self.guard.lock_out("the lock is damaged"))
+            self.forget_own_listings()
 
     def time_passes(self):
         self.time += PATIENCE / 2
@@ -255,8 +264,8 @@ class Conversation(Rig):
         self.honesty = 1
         self.settle()
         assert not self.asked, "the server was left waiting"
-        self.send(self.request("server/discover"))
         self.carry_out(self.guard.relock(self.new_lock(clean=True)))
+        self.send(self.request("server/discover"))
         self.settle()
         self.carry_out(self.guard.relock(self.new_lock(clean=True)))
         before = self.passed
@@ -300,7 +309,7 @@ def last_twin_wins(shelf, walk, page, cursor, add=Shelf.add):
         (Shelf, "invalidate", lambda shelf: None, "fresh listing"),
         (Shelf, "add", last_twin_wins, "twin|unapproved item"),
         (ConfirmingGuard, "_ask", lambda guard, call: [call], "its own yes"),
-        (ConfirmingGuard, "fail", lambda guard, request_id, reason: [], "unanswered"),
+        (Lister, "refuse_all", lambda lister, reason: [], "unanswered"),
     ],
 )
 def test_a_guard_that_is_broken_on_purpose_is_caught(monkeypatch, owner, method, broken, finding):

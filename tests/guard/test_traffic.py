@@ -110,6 +110,7 @@ def test_an_answer_ahead_of_its_request_and_a_second_answer_are_dropped(rig):
         '{"jsonrpc":"2.0","method":"note","params":\r{"jsonrpc":"2.0","id":2,"result":{"tools":[$T]}}\r}',
         '{"jsonrpc":"2.0","id":2,"result":{"tools":[$T],"n":NaN}}',
         '{"jsonrpc":"2.0","id":2,"result":{"tools":[$T',
+        '{"jsonrpc":"2.0","id":2,\r"result":{"tools":[$T]}}',
         '{"jsonrpc":"2.0","id":2,"error":"POISON"}',
         '{"id":2,"result":{"tools":[]}}',
         '\ufeff{"jsonrpc":"2.0","id":2,"result":{"tools":[$T]}}',

@@ -5,6 +5,15 @@ It holds two invariants, over any order of messages:
 1. No definition that is not approved reaches the client.
 2. No call reaches the server unless its tool, as last listed on this connection, is approved.
 
-`machine` routes messages, `screen` judges the definitions in them, `shelf` remembers what was listed,
-`announcer` tells the client of our own changes, and `confirm` adds a person's yes.
+Read it in this order:
+
+    machine       what a driver calls
+    client_side   each message from the client, and the call that may pass
+    server_side   each message from the server, and the answer that may pass
+    screen        definitions and calls against the lock
+    shelf         what the server has listed
+    ledger        which requests are open
+    lister        listing on the client's behalf, while its requests wait
+    announcer     telling the client of our own changes
+    confirm       a person's yes
 """

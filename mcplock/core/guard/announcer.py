@@ -4,12 +4,10 @@ from collections.abc import Iterable
 
 from mcplock.core import protocol
 from mcplock.core.events import RequestId, ToClient
+from mcplock.core.guard.methods import ACKNOWLEDGED
 from mcplock.core.items import LISTINGS, Listing
 from mcplock.core.protocol import SUBSCRIPTION_KEY, dig
 from mcplock.core.strictjson import Json
-
-LISTEN = "subscriptions/listen"
-ACKNOWLEDGED = "notifications/subscriptions/acknowledged"
 
 
 class Announcer:

@@ -8,8 +8,10 @@ from typing import Any, Literal, NamedTuple
 
 from mcplock import limits
 from mcplock.core import canonical, protocol
-from mcplock.core.events import Action, Call, Confirmed, Finished, RequestId, ToClient
-from mcplock.core.guard.machine import CANCELLED, Guard
+from mcplock.core.events import Action, Call, Confirmed, RequestId, ToClient
+from mcplock.core.guard.machine import Guard
+from mcplock.core.guard.methods import CANCELLED
+from mcplock.core.guard.refusals import refuse
 from mcplock.core.items import may_write
 from mcplock.core.protocol import dig
 from mcplock.core.strictjson import BadJson, Json
@@ -20,14 +22,14 @@ _PREFIX = "mcplock-confirm-"
 _STEP_KEYS = ("requestState", "inputResponses")
 _FORM = {
     "type": "object",
-    "properties": {"run": {"type": "boolean", "title": "Run this call"}},
+    "properties": {"run": {"type": "boolean", "title": "Run this call", "default": False}},
     "required": ["run"],
 }
 _REASONS = {
     "no": "the user declined this call",
     "cancel": "the user did not confirm this call",
     "timeout": "the user did not confirm this call in time",
-    "cannot-ask": "this call needs the user's confirmation, and this client cannot ask for it (no elicitation)",
+    "cannot-ask": "this call needs the user's confirmation, and this client cannot ask for it in a form",
 }
 
 
@@ -41,12 +43,14 @@ class ConfirmingGuard(Guard):
         self,
         trust: Trust,
         *,
+        token: Callable[[], str],
         describe: Callable[[Call], str],
         clock: Callable[[], float],
         patience: float,
         **rest: Any,
     ) -> None:
-        super().__init__(trust, **rest)
+        super().__init__(trust, token=token, **rest)
+        self._token = token
         self._describe = describe
         self._clock = clock
         self._patience = patience
@@ -59,33 +63,42 @@ class ConfirmingGuard(Guard):
 
     def tick(self) -> list[Action]:
         now = self._clock()
-        self._running = {key: what for key, what in self._running.items() if key in self._open}
+        self._running = {key: what for key, what in self._running.items() if self._at_server.find(key)}
+        self._confirmed = {key: what for key, what in self._confirmed.items() if key in self._lister.held}
         self._next_steps = {step: deadline for step, deadline in self._next_steps.items() if deadline > now}
         late = [token for token, question in self._questions.items() if question.deadline <= now]
         return [action for token in late for action in self._withdraw(token, "timeout")]
+
+    def fail(self, request_id: RequestId | None, reason: str) -> list[Action]:
+        actions = super().fail(request_id, reason)
+        for token in list(self._questions) if request_id is None else ():
+            call = self._questions[token].call
+            actions += self._withdraw(token, "cancel", answer_client=False)
+            actions += [] if _is_modern(call) else refuse(call.request.message, reason)
+        return actions
+
+    def server_message(self, message: Json, line: bytes | None = None) -> list[Action]:
+        what = None if "method" in message else self._running.pop(str(message.get("id")), None)
+        if what and dig(message, "result", "resultType") == "input_required":
+            self._next_steps[what, _state(message["result"])] = self._clock() + self._patience
+        return super().server_message(message, line)
 
     def client_message(self, message: Json, line: bytes | None = None) -> list[Action]:
         method, params = message.get("method"), message.get("params")
         if method is None and message.get("id") in self._questions:
             return self._answered(self._questions.pop(message["id"]), message.get("result"), None)
-        if method and "id" in message and str(message["id"]) not in self._held:
+        if method and "id" in message and str(message["id"]) not in self._lister.held:
             self._confirmed.pop(str(message["id"]), None)  # a new request never inherits a yes
         if method == "initialize":
             self._legacy_capabilities = dig(params, "capabilities")
         elif method == CANCELLED:
-            for token, question in self._questions.items():
-                if str(question.call.id) == str(dig(params, "requestId")) and not _is_modern(question.call):
+            for token, (call, _) in self._questions.items():
+                if str(call.id) == str(dig(params, "requestId")) and not _is_modern(call):
                     return self._withdraw(token, "cancel", answer_client=False)
-        elif (
-            method == "tools/call"
-            and "id" in message
-            and str(token := dig(params, "requestState")).startswith(_PREFIX)
-        ):
-            if isinstance(token, str) and token in self._questions:
-                return self._answered(
-                    self._questions.pop(token), dig(params, "inputResponses", token), message
-                )
-            return self._refuse(message, "this confirmation has expired or was used already")
+        elif method == "tools/call" and "id" in message and _is_ours(state := dig(params, "requestState")):
+            if question := self._questions.pop(state, None):
+                return self._answered(question, dig(params, "inputResponses", state), message)
+            return refuse(message, "this confirmation has expired or was used already")
         return super().client_message(message, line)
 
     def _let_through(self, call: Call) -> list[Action]:
@@ -94,22 +107,14 @@ class ConfirmingGuard(Guard):
         try:
             what = _fingerprint(call)
         except BadJson:
-            return self._refuse(call.request.message, "its arguments cannot be shown exactly")
+            return refuse(call.request.message, "its arguments cannot be shown exactly")
         params = call.request.message["params"]
-        continues = any(key in params for key in _STEP_KEYS) and self._next_steps.pop(
-            (what, _state(params)), 0
-        )
+        is_step = any(key in params for key in _STEP_KEYS)
+        continues = is_step and self._next_steps.pop((what, _state(params)), 0) > self._clock()
         if self._confirmed.pop(str(call.id), None) == what or continues:
             self._running[str(call.id)] = what
             return super()._let_through(call)
         return self._ask(call)
-
-    def _finished(self, request_id: RequestId, answer: Json) -> Finished:
-        finished = super()._finished(request_id, answer)
-        what = self._running.pop(str(request_id), None)
-        if what and finished.outcome == "input-required":
-            self._next_steps[what, _state(answer["result"])] = self._clock() + self._patience
-        return finished
 
     def _ask(self, call: Call) -> list[Action]:
         message = call.request.message
@@ -118,7 +123,7 @@ class ConfirmingGuard(Guard):
         if not isinstance(elicitation, dict) or (elicitation and "form" not in elicitation):
             return self._not_confirmed(call, "cannot-ask", message)
         if len(self._questions) >= MAX_QUESTIONS or len(call.request.line or b"") > limits.CONFIRM_BYTES:
-            return self._refuse(message, "too much is waiting for the user's confirmation")
+            return refuse(message, "too much is waiting for the user's confirmation")
         token = _PREFIX + self._token()
         self._questions[token] = _Question(call, self._clock() + self._patience)
         params = {"message": self._describe(call), "requestedSchema": _FORM}
@@ -134,17 +139,16 @@ class ConfirmingGuard(Guard):
         message = retry or asked
         if question.deadline <= self._clock():
             return self._not_confirmed(call, "timeout", message)
-        action = dig(result, "action")
-        if action != "accept" or dig(result, "content", "run") not in (True, None):
-            return self._not_confirmed(call, "no" if action in ("accept", "decline") else "cancel", message)
+        if (answer := _answer(result)) != "yes":
+            return self._not_confirmed(call, answer, message)
         if retry:  # the server gets its own steps back, and nothing of ours
             params = {key: value for key, value in retry["params"].items() if key not in _STEP_KEYS}
-            message = retry | {
-                "params": params | {k: v for k, v in asked["params"].items() if k in _STEP_KEYS}
-            }
+            steps = {key: value for key, value in asked["params"].items() if key in _STEP_KEYS}
+            message = retry | {"params": params | steps}
         self._confirmed[str(message["id"])] = _fingerprint(call)
         # The guard judges it afresh: the tool may have changed while the person was reading.
-        actions = super().client_message(message, None if retry else call.request.line)
+        # It is sent as it was parsed, and so as it was shown.
+        actions = super().client_message(message)
         return [Confirmed(call.item, call.definition.digest, "yes", call.arguments), *actions]
 
     def _withdraw(
@@ -163,7 +167,21 @@ class ConfirmingGuard(Guard):
         self, call: Call, answer: Literal["no", "cancel", "timeout", "cannot-ask"], waiting: Json
     ) -> list[Action]:
         logged = Confirmed(call.item, call.definition.digest, answer, call.arguments)
-        return [logged, *(self._refuse(waiting, _REASONS[answer]) if waiting else ())]
+        return [logged, *(refuse(waiting, _REASONS[answer]) if waiting else ())]
+
+
+def _answer(result: Json) -> Literal["yes", "no", "cancel", "cannot-ask"]:
+    action, run = dig(result, "action"), dig(result, "content", "run")
+    if action != "accept":
+        return "no" if action == "decline" else "cancel"
+    # Some clients accept every form without showing it, and then leave out the required field.
+    if not isinstance(run, bool):
+        return "cannot-ask"
+    return "yes" if run else "no"
+
+
+def _is_ours(state: Json) -> bool:
+    return isinstance(state, str) and state.startswith(_PREFIX)
 
 
 def _is_modern(call: Call) -> bool:

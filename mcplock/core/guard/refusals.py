@@ -1,7 +1,10 @@
 """What the client is told. A model reads it and may have a shell, so it names no command that approves."""
 
+from typing import Literal
+
 from mcplock.core import protocol
-from mcplock.core.events import ToClient
+from mcplock.core.events import Action, Blocked, ToClient
+from mcplock.core.guard.methods import CALLS, called
 from mcplock.core.strictjson import Json
 
 
@@ -12,7 +15,16 @@ def text(reason: str) -> str:
     )
 
 
-def refusal(request: Json, reason: str) -> ToClient:
+def refuse(request: Json, reason: str, what: Literal["message", "server"] = "message") -> list[Action]:
+    """The alarm and the answer for a request that does not pass."""
+    if request["method"] in CALLS:
+        block = Blocked("call", reason, called(request), None, protocol.dig(request, "params", "arguments"))
+    else:
+        block = Blocked(what, reason)
+    return [block, _refusal(request, reason)]
+
+
+def _refusal(request: Json, reason: str) -> ToClient:
     """A tool's failure is a result, since clients need not show the model a protocol error."""
     if request["method"] != "tools/call" or protocol.dig(request, "params", "task") is not None:
         return ToClient(protocol.error(request["id"], protocol.REFUSED, text(reason)))

@@ -16,6 +16,8 @@ class Pass:
         self.listed = listed
         self.from_start = from_start
         self.twins: set[Item] = set()
+        self.interrupted = False  # a page of another pass came between two of its own
+        self.pages = 0
 
 
 class Shelf:
@@ -25,6 +27,7 @@ class Shelf:
         self.complete = False
         self._generation = 0
         self._passes: dict[str, Pass] = {}  # by the cursor that continues each
+        self._latest: Pass | None = None
 
     def invalidate(self) -> None:
         self.live, self.complete = {}, False
@@ -40,7 +43,9 @@ class Shelf:
         """Take in a page. True if an earlier page would now be filtered differently."""
         if max(len(walk.listed), len(self.live), len(self.twins)) + len(page) > 2 * limits.ITEMS:
             raise Unreadable(f"it has more than the limit of {limits.ITEMS:,} items")
-        outdated = False
+        walk.interrupted |= walk.pages > 0 and walk is not self._latest
+        walk.pages += 1
+        self._latest, outdated = walk, False
         for item, definitions in page.items():
             on_earlier_page = item in walk.listed
             first = walk.listed.setdefault(item, definitions[0])
@@ -57,8 +62,9 @@ class Shelf:
             if len(self._passes) > _PASSES_KEPT:
                 del self._passes[next(iter(self._passes))]
         elif walk.from_start and walk.generation == self._generation:
-            # A newer pass may have seen another text in the meantime, and that one stands.
-            self.live = {item: self.live.get(item, text) for item, text in walk.listed.items()}
-            outdated |= any(item in walk.listed and item not in page for item in self.twins - walk.twins)
-            self.twins, self.complete = set(walk.twins), True
+            self.complete = True
+            if not walk.interrupted:  # or else the other pass may know better
+                outdated |= any(item in walk.listed and item not in page for item in self.twins - walk.twins)
+                self.live = {item: text for item, text in self.live.items() if item in walk.listed}
+                self.twins = set(walk.twins)
         return outdated
