@@ -91,26 +91,28 @@ class _Guarded(Client):
             survey = Survey() if self._settings.strict else None
             self._link = Link(enforcer, survey)
             try:
-                await self._start()
+                if await self._started():
+                    return self
             except BaseException as error:
                 self._link.close("the connection failed")
-                # The SDK wraps a refused handshake in exception groups.
-                if isinstance(error, Exception) and enforcer.guard.refusing:
-                    if survey:
-                        survey.raise_for_drift(watch.project, enforcer.guard)
-                    raise _refused(watch, enforcer.guard.refusing) from None
-                raise
-        return self
+                # A refused handshake arrives wrapped in the SDK's exception groups, and is replaced below.
+                if not (isinstance(error, Exception) and enforcer.guard.refusing):
+                    raise
+            if survey:
+                survey.raise_for_drift(watch.project, enforcer.guard)
+            raise _refused(watch, enforcer.guard.refusing or (survey.objection if survey else ""))
 
-    async def _start(self) -> None:
+    async def _started(self) -> bool:
         await super().__aenter__()
+        started = False
         try:
             if self._settings.strict and self.mode not in ("auto", "legacy"):
                 await self.session.send_discover(self.mode)  # a pinned version skips it, and the instructions
-            await self._link.start()
-        except BaseException:
-            await super().__aexit__(None, None, None)
-            raise
+            started = await self._link.start()
+        finally:
+            if not started:
+                await super().__aexit__(None, None, None)
+        return started
 
     async def _build_session(self, exit_stack: AsyncExitStack) -> ClientSession:
         link, folded = self._link, self._folded_extensions

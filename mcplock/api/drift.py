@@ -103,7 +103,7 @@ def raise_for_drift(
         server=server,
         differences=tuple(map(_public, found)),
         diff=_diff(project, results.ServerResult(server, tuple(found))),
-    ) from None
+    )
 
 
 def _require_raw(definitions: object) -> None:

@@ -21,7 +21,6 @@ from mcplock.core.events import Action, RequestId, ToClient
 from mcplock.core.guard.machine import CANCELLED
 from mcplock.core.strictjson import Json
 from mcplock.enforcer import Enforcer, Outgoing, token
-from mcplock.errors import McplockError
 
 TICK_SECONDS = 0.25
 
@@ -61,12 +60,13 @@ class Link:
         self._own_requests: set[anyio.Event] = set()
         self._closed = False
 
-    async def start(self) -> None:
-        """After the handshake. In strict mode, raises McplockError unless the guard has found all in order."""
-        if self._survey:
-            await self._await_verdict()
-            self._survey = None
+    async def start(self) -> bool:
+        """Call it after the handshake. False if a strict guard refuses the server."""
+        if self._survey and not await self._admits_a_request():
+            return False
+        self._survey = None
         self.session.spawn(self._watch)
+        return True
 
     def close(self, reason: str) -> None:
         if not self._closed:
@@ -127,7 +127,7 @@ class Link:
             cancelled = protocol.notification(CANCELLED, {"requestId": request_id})
             self._route(self._guard.client_message(cancelled), subject=cancelled)
 
-    async def _await_verdict(self) -> None:
+    async def _admits_a_request(self) -> bool:
         """A strict guard reads every list before it admits a request. Offer it one, and never send it."""
         probe, _ = self.session.stamped(protocol.request(next(self._ids), "mcplock/start", {}))
         mailbox = self._waiting[probe["id"]] = _Mailbox()
@@ -139,8 +139,7 @@ class Link:
         finally:
             self._withdraw(probe["id"])
             del self._waiting[probe["id"]]
-        if isinstance(decision, ToClient):
-            raise McplockError(decision.message["error"]["message"])
+        return isinstance(decision, Outgoing)
 
     # From the server
 
@@ -185,6 +184,8 @@ class Link:
     def _route(self, actions: list[Action], subject: Json = None) -> Json:
         """Carry out the actions. One that passes on the notification `subject` is returned instead."""
         passed = None
+        if self._survey:
+            self._survey.note_blocks(actions)
         for decision in self._enforcer.carry_out(actions) if actions else ():
             message = decision.message
             if "id" not in message:

@@ -1,6 +1,7 @@
 """What a server listed while strict mode started, kept only to explain a refusal."""
 
 from mcplock.api import drift
+from mcplock.core.events import Action, Blocked
 from mcplock.core.guard.machine import LISTS, OPENINGS, Guard
 from mcplock.core.items import INSTRUCTIONS, Catalog, Definition, Kind, Listing
 from mcplock.core.protocol import dig
@@ -10,6 +11,7 @@ from mcplock.project import Project
 
 class Survey:
     def __init__(self) -> None:
+        self.objection = ""  # the guard's latest
         self._opening: Json = None
         self._listed: dict[Listing, list[Json]] = {}
 
@@ -21,6 +23,11 @@ class Survey:
                 self._listed[listing] = []
             if isinstance(page := dig(result, listing.field), list):
                 self._listed[listing] += page
+
+    def note_blocks(self, actions: list[Action]) -> None:
+        for action in actions:
+            if isinstance(action, Blocked):
+                self.objection = action.reason
 
     def raise_for_drift(self, project: Project, guard: Guard) -> None:
         catalog: Catalog = {}
