@@ -1,8 +1,14 @@
 """Commands that change a server's entry as a whole."""
 
+import os
+import re
+from collections.abc import Iterable
+
 import click
 
 from mcplock.cli import console, options
+from mcplock.cli.lock import beside_configs
+from mcplock.configs import dialect
 from mcplock.core import record
 from mcplock.core.launch import Launch
 from mcplock.core.lock import Entry
@@ -41,7 +47,9 @@ def add_command(
     """
     if not name.strip() or not name.isprintable():
         raise click.UsageError("NAME must be visible text.")
-    launch = _launch(target, env, header, cwd, sse)
+    if not project.has_lock:
+        project = beside_configs(project)
+    launch = _launch(target, env, header, cwd, sse, project.root)
     if unkept := launch.unkept():
         raise McplockError(
             "The lock keeps no literal secrets or values, so nothing was added.", " ".join(unkept)
@@ -63,24 +71,37 @@ def add_command(
 
 
 def _launch(
-    target: tuple[str, ...], env: tuple[str, ...], headers: tuple[str, ...], cwd: str, sse: bool
+    target: tuple[str, ...], env: tuple[str, ...], headers: tuple[str, ...], cwd: str, sse: bool, root: str
 ) -> Launch:
     remote = len(target) == 1 and "://" in target[0].partition(" ")[0]
+    if len(target) == 1 and re.fullmatch(
+        r"([a-z0-9-]+\.)+[a-z]+(:\d+)?/[\w/]*|[a-z0-9.-]+:\d+[\w/]*", target[0]
+    ):
+        raise click.UsageError(
+            f"Write a URL whole, as in https://{target[0]}, or a program as ./{target[0]}."
+        )
     if (remote and (env or cwd)) or (not remote and (headers or sse)):
         raise click.UsageError("--env and --cwd go with a command; --header and --sse go with a URL.")
-    written: dict[str, object] = {
-        "transport": "stdio",
-        "command": target[0],
-        "args": list(target[1:]),
-        "cwd": cwd,
-    }
+    written: dict[str, object]
     if remote:
         written = {"transport": "sse" if sse else "http", "url": target[0]}
-    written |= {"env": dict(map(_variable, env)), "headers": dict(map(_header, headers))}
+        written["headers"] = _by_name(map(_header, headers))
+    else:
+        command, *args = dialect.split_command(target[0], os.path.join(root, cwd))
+        written = {"transport": "stdio", "command": command, "args": [*args, *target[1:]], "cwd": cwd}
+        written["env"] = _by_name(map(_variable, env))
     try:
-        return Launch.from_json({field: value for field, value in written.items() if value})
+        return Launch.from_json(written)
     except ValueError as error:
         raise McplockError(f"This launch cannot be used: {error}.", "See `mcplock add --help`.") from None
+
+
+def _by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for name, value in pairs:
+        if found.setdefault(name, value) != value:
+            raise click.UsageError(f"{name} is given twice.")
+    return found
 
 
 def _variable(typed: str) -> tuple[str, str]:
@@ -91,8 +112,6 @@ def _variable(typed: str) -> tuple[str, str]:
 
 
 def _header(typed: str) -> tuple[str, str]:
-    import re
-
     if not (parts := re.fullmatch(r"([\w!#$%&'*+.^`|~-]+) *[:=] *(.+)", typed)):
         raise click.UsageError("Write --header as 'NAME: ${VAR}'.")
     return parts[1], parts[2]

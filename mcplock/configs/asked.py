@@ -104,7 +104,7 @@ def _start_folder(expanded: Launch, root: str) -> str:
 
     A personal one works on whichever project the client has open, unless its code is a relative path.
     """
-    if not values.is_personal(root):
+    if not (expanded.argv and values.is_personal(root)):
         return ""
     pairs = zip(expanded.argv, roles.of(expanded.argv), strict=True)
     code = (word for word, role in pairs if role.kind == "code" and not os.path.isabs(word))

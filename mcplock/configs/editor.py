@@ -79,9 +79,7 @@ class Editor:
     def insert_after(self, path: KeyPath, pairs: Pairs, *, renamed: str = "") -> None:
         """New members beside the one at `path`, laid out as it is. Their map may be getting `renamed`."""
         member = self.layout[path]
-        colon = self.text[member.keys[-1][1] : member.start]
-        if not re.fullmatch(r"[ \t]*[:=][ \t]*", colon):
-            colon = self._colon
+        colon = self._colon_of(member)
         dotted = self.text[member.head : member.keys[-1][0]]
         if dotted and renamed:
             dotted = f"{self.text[member.head : self.layout[path[:-1]].keys[-1][0]]}{renamed}."
@@ -90,6 +88,11 @@ class Editor:
             for key, value in pairs
         ]
         self._after(member, members)
+
+    def insert_before(self, path: KeyPath, key: str, value: str) -> None:
+        """A new member of a map that is in brackets."""
+        member = self.layout[path]
+        self._insert(member.head, self._key(key) + self._colon_of(member) + value + self._separator(member))
 
     def insert_items_after(self, path: KeyPath, items: Sequence[str]) -> None:
         self._after(self.layout[path], items)
@@ -160,6 +163,10 @@ class Editor:
     def _after(self, member: Member, texts: Sequence[str]) -> None:
         at = member.end if member.flow else self._line_end(member.end)
         self._insert(at, "".join(self._separator(member) + text for text in texts))
+
+    def _colon_of(self, member: Member) -> str:
+        written = self.text[member.keys[-1][1] : member.start]
+        return written if re.fullmatch(r"[ \t]*[:=][ \t]*", written) else self._colon
 
     def _inline(self, pairs: Pairs) -> str:
         return ", ".join(self._key(key) + self._colon + value for key, value in pairs)

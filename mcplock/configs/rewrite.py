@@ -11,6 +11,7 @@ from mcplock.configs.editor import Editor, Pairs
 from mcplock.configs.model import KeyPath
 from mcplock.configs.wrapped import PARKED, Call
 
+_FIRST = "nothing"  # what a key comes after if it is the first
 _FLAT_HEADERS = ("headers", "http_headers")
 _NESTED_HEADERS = ("requestOptions", "headers")
 # They would take effect, or be refused, once the entry has a command.
@@ -88,7 +89,7 @@ def wrap_remote(editor: Editor, entry: Entry, proxy: Sequence[str], supplied: di
     if client.rejects_unknown_keys and body.get("oauth") is False:
         parked.remove("oauth")
         editor.delete([(*at, "oauth")])
-        supplied = supplied | {carriers.NO_OAUTH: list(body)[list(body).index("oauth") - 1]}
+        supplied = supplied | {carriers.NO_OAUTH: [_FIRST, *body][list(body).index("oauth")]}
     _park(editor, entry, parked)
 
     into_flow = editor.is_flow((*at, headers) if headers else at)
@@ -133,7 +134,10 @@ def unwrap_remote(editor: Editor, entry: Entry, before: Entry) -> None:
         elif carriers.header_in(variable):
             editor.rename(path, carriers.header_in(variable))
             headers.append(path)
-    if neighbour := entries.variables(body).get(carriers.NO_OAUTH):
+    neighbour = entries.variables(body).get(carriers.NO_OAUTH)
+    if neighbour == _FIRST:
+        editor.insert_before(editor.children(at)[0], "oauth", "false")
+    elif neighbour:
         now = {url: key, "headers": env[-1]}.get(neighbour, neighbour)
         editor.insert_after((*at, now if now in body else key), [("oauth", "false")])
     added = ["args", client.forward] if entries.borrowed_headers(before.body) else ["args"]
