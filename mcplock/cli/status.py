@@ -7,8 +7,10 @@ from mcplock.cli import console, options
 from mcplock.cli.lock import beside_configs
 from mcplock.core import times
 from mcplock.core.items import Item
+from mcplock.core.results import UNCHECKED
 from mcplock.core.strictjson import Json
 from mcplock.project import Project
+from mcplock.reports.terminal import columns
 from mcplock.safe import safe
 from mcplock.workflows import status
 from mcplock.workflows.status import Row
@@ -41,7 +43,7 @@ def status_command(project: Project, configs: tuple[str, ...], format_: str) -> 
         console.out(
             "No MCP servers are configured or locked here. Try --user, --config FILE or `mcplock add`."
         )
-    return report.exit_code if rows or project.has_lock else 2
+    return report.exit_code if rows or project.has_lock else UNCHECKED
 
 
 def _table(rows: list[Row]) -> Iterator[str]:
@@ -62,9 +64,9 @@ def _table(rows: list[Row]) -> Iterator[str]:
                 safe(", ".join(dict.fromkeys(one.source for one in server.configured)) or "the lock"),
             )
         )
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
     for position, line in enumerate(cells):
-        padded = [cell.ljust(width) for cell, width in zip(line, widths, strict=True)]
+        padded = [cell + " " * (width - columns(cell)) for cell, width in zip(line, widths, strict=True)]
         if position:
             padded[1] = console.styled(padded[1], _COLORS.get(line[1], "yellow"))
         text = "  ".join(padded).rstrip()
@@ -74,9 +76,12 @@ def _table(rows: list[Row]) -> Iterator[str]:
 def _remarks(project: Project, row: Row) -> Iterator[str]:
     for failure in row.failures:
         yield f"{failure.message} {failure.hint}"
-    if row.pending:
-        reasons = dict.fromkeys(one.reason for one in row.result.differences if one.reason)
-        yield f"pending: {_names(row.pending)}" + (f" ({next(iter(reasons))})" if reasons else "")
+    reasons = {one.item: one.reason for one in row.result.differences}
+    by_reason: dict[str, list[Item]] = {}
+    for item in row.pending:
+        by_reason.setdefault(reasons.get(item, ""), []).append(item)
+    for reason, items in by_reason.items():
+        yield f"pending: {_names(items)}" + (f" ({reason})" if reason else "")
     if row.denied:
         yield f"denied: {_names(row.denied)}"
     if row.expiring:

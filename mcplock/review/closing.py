@@ -7,7 +7,7 @@ from mcplock.core.results import DRIFT, OK
 from mcplock.project import Project
 from mcplock.reports import summary
 from mcplock.review import plan
-from mcplock.review.ledger import Ledger
+from mcplock.review.ledger import Ledger, Verdict
 from mcplock.review.plan import Case
 from mcplock.safe import safe
 from mcplock.workflows import status
@@ -16,7 +16,7 @@ _DONE = {"approve": "Approved", "deny": "Denied", "discard": "Discarded"}
 
 
 def decided(project: Project, ledger: Ledger, half_approved: Sequence[Case]) -> Iterator[str]:
-    done: dict[tuple[str, str], list[str]] = {}
+    done: dict[tuple[Verdict, str], list[str]] = {}
     for verdict, case, _ in ledger.standing():
         removal = " (its removal)" if verdict == "approve" and case.text is None else ""
         done.setdefault((verdict, case.server), []).append(summary.names([case.item]) + removal)

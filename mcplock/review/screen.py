@@ -115,6 +115,8 @@ class Screen:
                     return False
                 if key.name in answers:
                     self._answer(sitting, step, pager, key, answers[key.name])
+                elif key.name == "a":
+                    self._status = ("This cannot be approved as it is.", "warn")
                 elif key.name == "b" and sitting.history and self._meant(key):
                     undone = sitting.back()
                     self._status = (f"Undone: {_ANSWERS[undone.answer][1]}.", "quiet")

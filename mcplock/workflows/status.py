@@ -39,6 +39,8 @@ class Row(NamedTuple):
             return "disabled"
         if self.server.entry is None:
             return "not pinned"
+        if LAUNCH in self.denied:
+            return "denied"
         if self.server.left and not self.server.configured:
             return "left config"
         if any(not one.recorded for one in self.result.differences):

@@ -57,7 +57,7 @@ def test_is_coloured_and_fits_a_narrow_terminal(work):
     assert child.exitstatus == 0
     assert "\x1b[31m" in shown
     lines = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", shown).splitlines()
-    assert max(map(len, lines)) <= 60
+    assert max(len(line) for line in lines if not line.startswith("Next:")) <= 60  # those stay whole, to copy
 
 
 def test_a_reader_that_leaves_early_causes_no_error(work):
