@@ -9,7 +9,7 @@ import click
 
 from mcplock import __version__
 from mcplock.cli import console
-from mcplock.core.results import UNCHECKED
+from mcplock.core.results import OK, UNCHECKED
 from mcplock.errors import McplockError
 
 INTERRUPTED = 130
@@ -103,8 +103,8 @@ def run() -> int:
     except (click.Abort, KeyboardInterrupt):
         console.say("Interrupted.")
         code = INTERRUPTED
-    except SystemExit as stop:  # shell completion
-        code = stop.code if isinstance(stop.code, int) else UNCHECKED
+    except SystemExit as stop:  # click's way out after shell completion, and at a closed pipe
+        code = UNCHECKED if stop.code else OK
     except Exception as error:
         _unexpected(error)
         code = UNCHECKED

@@ -1,5 +1,6 @@
 """Work on many servers side by side. `concurrent.futures` would cost a tenth of a short run to import."""
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from queue import SimpleQueue
@@ -25,7 +26,7 @@ def side_by_side(
             except BaseException as error:
                 finished.put((name, error))
 
-    for _ in range(min(len(names), limits.SERVERS_AT_ONCE)):
+    for _ in range(min(len(names), _at_once())):
         threading.Thread(target=worker, daemon=True).start()
     results: dict[str, Result] = {}
     while len(results) < len(names):
@@ -35,3 +36,9 @@ def side_by_side(
             raise outcome
         results[name] = outcome[0]
     return {name: results[name] for name in names}
+
+
+def _at_once() -> int:
+    """Each server takes a few open files, and some systems allow few."""
+    open_files = os.sysconf("SC_OPEN_MAX") if os.name == "posix" else -1
+    return limits.SERVERS_AT_ONCE if open_files < 0 else max(1, min(limits.SERVERS_AT_ONCE, open_files // 6))

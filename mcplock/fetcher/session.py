@@ -11,6 +11,7 @@ from mcplock.core import messages, protocol
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
 from mcplock.transport.channel import Endpoint, Failure, connect
+from mcplock.transport.stdio import StdioChannel
 
 REPORT_IT = "Report it to the server's authors."
 _EMPTY_HANDED = {"ping": {}, "roots/list": {"roots": []}, "elicitation/create": {"action": "decline"}}
@@ -40,12 +41,13 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._watchdog.cancel()
         self._channel.close()
-        self.on_notification = lambda method: None  # a cycle would keep the pipes open until collected
+        if isinstance(self._channel, StdioChannel):
+            self._channel.child.stdout.close()  # only the thread that reads it can, and this is the one
 
     def finish(self) -> None:
         """Nothing more is needed, so a child can exit while we hash."""
-        if hang_up := getattr(self._channel, "hang_up", None):
-            hang_up()
+        if isinstance(self._channel, StdioChannel):
+            self._channel.hang_up()
 
     @staticmethod
     def after(seconds: float, action: Callable[[], object]) -> threading.Timer:

@@ -1,12 +1,14 @@
 """Server processes, and making sure that none outlives us."""
 
 import contextlib
+import io
 import os
+import select
 import signal
 import subprocess
 import sys
 import threading
-from typing import IO, cast
+from typing import Any, cast
 
 from mcplock.errors import McplockError
 from mcplock.transport.channel import Endpoint
@@ -28,9 +30,10 @@ class Child:
                 raise McplockError("The run was interrupted.")
             self.process = _spawn(endpoint, capture_stderr=not proxying)
             _running.add(self)
-        self.stdin = cast(IO[bytes], self.process.stdin)
-        self.stdout = cast(IO[bytes], self.process.stdout)
         self.ended = threading.Event()
+        self.stdin = io.BufferedWriter(cast(io.FileIO, self.process.stdin))
+        pipe = cast(io.FileIO, self.process.stdout)
+        self.stdout = io.BufferedReader(pipe if os.name == "nt" else _Output(pipe, self.ended), BUFFER_BYTES)
         self._undertaker: subprocess.Popen[bytes] | None = None
         if proxying:
             self._end_with_us()
@@ -79,6 +82,31 @@ class Child:
             self._undertaker.communicate(b"\n")
         self.ended.set()
         _running.discard(self)
+
+
+class _Output(io.RawIOBase):
+    """A pipe that ends with the child, even if a daemon that it left behind holds the other end."""
+
+    def __init__(self, pipe: io.FileIO, ended: threading.Event) -> None:
+        self._pipe = pipe
+        self._ended = ended
+        self._poll = select.poll()
+        self._poll.register(pipe, select.POLLIN)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int | None:
+        while True:
+            over = self._ended.is_set()
+            if self._poll.poll(0 if over else 250):
+                return self._pipe.readinto(buffer)
+            if over:
+                return 0
+
+    def close(self) -> None:
+        self._pipe.close()
+        super().close()
 
 
 def adopt_orphans() -> None:
@@ -134,7 +162,7 @@ def _spawn(endpoint: Endpoint, capture_stderr: bool) -> "subprocess.Popen[bytes]
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE if capture_stderr else None,
-            bufsize=BUFFER_BYTES,
+            bufsize=0,
             start_new_session=True,
         )
     except (OSError, ValueError) as error:

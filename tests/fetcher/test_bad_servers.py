@@ -110,7 +110,7 @@ def stubborn_family(work, *, detached, then):
     source = f"""
 import signal, subprocess
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
-child = subprocess.Popen(["sleep", "60"], start_new_session={detached})
+child = subprocess.Popen(["sleep", "600"], start_new_session={detached})
 with open({str(note)!r}, "w") as file: file.write(str(child.pid))
 """
     work.serve("srv", [tool("a")], linger=True, on={"tools/list": [{"run": source}, then]})
@@ -141,3 +141,9 @@ class TestNothingOutlivesTheCommand:
         assert process.communicate(timeout=30)[1].endswith(b"Interrupted.\n")
         assert process.returncode == 130
         assert not any(map(alive, pids)) and not work.lock_path.exists()
+
+    @pytest.mark.parametrize(("then", "cause"), [({"exit": 1}, "status 1"), ({"sleep": 600}, "timed out")])
+    def test_after_a_failure_though_the_grandchild_holds_the_pipes(self, work, detached, then, cause):
+        family = stubborn_family(work, detached=detached, then=then)
+        assert cause in work.run("lock", "--yes", "--timeout", 20 if "exit" in then else 3, expect=2).text
+        assert not any(map(alive, family()))
