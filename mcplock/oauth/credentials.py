@@ -1,13 +1,15 @@
 """The bearer token for one server, from wherever it has one. Nothing here asks a person anything."""
 
+import collections
 import os
 import shlex
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import httpx2
 
 from mcplock.errors import McplockError
-from mcplock.oauth import places
+from mcplock.oauth import places, ready
 from mcplock.transport.channel import Endpoint
 
 if TYPE_CHECKING:
@@ -27,24 +29,23 @@ class Credentials:
         if not self._fixed.isprintable():
             name = places.variable(endpoint.server, "TOKEN")
             raise McplockError(f"{name} holds a line break or another hidden character.", "Check the value.")
-        self._source = self._find_source()
-
-    def hide(self, text: str) -> str:
-        """The endpoint knows the secrets of its config, but not these."""
-        for token in filter(None, (self._fixed, *(self._source.secrets if self._source else ()))):
-            text = text.replace(token, "***")
-        return text
+        self._as_service = any(places.setting(endpoint.server, kind) for kind in CLIENT_SETTINGS)
+        self._source: TokenSource | None = None
+        self.used = collections.deque([self._fixed], maxlen=8)  # the latest tokens, for errors to hide
 
     async def token(self) -> str:
-        return await self._source.token() if self._source else self._fixed
+        if self._configured or self._fixed:
+            return self._fixed
+        token = "" if self._as_service else ready.token(self._url)
+        if not token and self._has_source():
+            token = await self._loaded_source().token()
+        return self._noted(token)
 
     async def replace(self, rejected: str, response: httpx2.Response) -> str:
         """Another token to try, or else the error that says what to do."""
-        # Someone may have logged in since a long-lived proxy started.
-        self._source = self._source or self._find_source()
-        if self._source is None:
+        if self._configured or self._fixed or not self._has_source():
             raise self.refusal(response)
-        return await self._source.token(rejected, response)
+        return self._noted(await self._loaded_source().token(rejected, response))
 
     def refusal(self, response: httpx2.Response) -> McplockError:
         server, status = self._endpoint.server, f"HTTP {response.status_code}"
@@ -58,18 +59,31 @@ class Credentials:
             return McplockError(
                 f"The server refused the token in {name} ({status}).", "Set a valid token, or unset it."
             )
-        cause = "refused a new token" if self._source else "needs a login"
+        cause = "refused a new token" if self._has_source() else "needs a login"
         return McplockError(f"The server {cause} ({status}).", login_hint(server))
 
-    def _find_source(self) -> "TokenSource | None":
-        if self._configured or self._fixed:
-            return None
-        as_service = any(places.setting(self._endpoint.server, kind) for kind in CLIENT_SETTINGS)
-        if not as_service and not os.path.exists(places.login_marker(self._url)):
-            return None
+    def _has_source(self) -> bool:
+        """Asked each time, since someone may log in or out while a proxy runs."""
+        return self._as_service or os.path.exists(places.login_marker(self._url))
+
+    def _loaded_source(self) -> "TokenSource":
         from mcplock.oauth import tokens
 
-        return (tokens.ServiceTokens if as_service else tokens.LoginTokens)(self._endpoint, self._url)
+        kind = tokens.ServiceTokens if self._as_service else tokens.LoginTokens
+        self._source = self._source or kind(self._endpoint, self._url, self.used)
+        return self._source
+
+    def _noted(self, token: str) -> str:
+        if token not in self.used:
+            self.used.append(token)
+        return token
+
+
+def redacted(text: str, endpoint: Endpoint, tokens: Iterable[str]) -> str:
+    """Also without the credentials that are not in the config, and the query, which a server may echo."""
+    query = httpx2.URL(endpoint.url.strip()).query.decode()
+    more = filter(None, (query, places.setting(endpoint.server, "CLIENT_SECRET"), *tokens))
+    return endpoint._replace(secrets=(*endpoint.secrets, *more)).redact(text)
 
 
 def login_hint(server: str) -> str:

@@ -16,7 +16,7 @@ from mcplock.errors import McplockError
 from mcplock.oauth import places
 from mcplock.oauth.tokens import LoginTokens
 from mcplock.transport.channel import Endpoint
-from mcplock.transport.http.remote import bare_url
+from mcplock.transport.http.remote import bare_url, configured_headers
 
 
 def log_in(endpoint: Endpoint, timeout: float, confirm_issuer: Callable[[str], bool]) -> None:
@@ -24,10 +24,20 @@ def log_in(endpoint: Endpoint, timeout: float, confirm_issuer: Callable[[str], b
 
     `confirm_issuer` is asked before a client secret goes to an issuer that only the server has named.
     """
+    _refuse_if_outranked(endpoint)
     tokens = LoginTokens(endpoint, str(bare_url(endpoint.url)))
     with tokens.explained():
         asyncio.run(_log_in(tokens, timeout, confirm_issuer))
     tokens.record(())
+
+
+def _refuse_if_outranked(endpoint: Endpoint) -> None:
+    """A login that nothing would use must not look like a cure."""
+    if "authorization" in configured_headers(endpoint):
+        raise McplockError(
+            f"{endpoint.server} has credentials in its config, which are used instead of a login.",
+            "To log in, take out its Authorization header or the password in its URL.",
+        )
 
 
 async def _log_in(tokens: LoginTokens, timeout: float, confirm_issuer: Callable[[str], bool]) -> None:
@@ -45,7 +55,9 @@ async def _log_in(tokens: LoginTokens, timeout: float, confirm_issuer: Callable[
         challenge = oauth.Challenge(server_url=tokens.url, params=lacking)
     # The URL that the SDK would print can quote the server's own.
     open_url = _open_by_way_of_loopback if tokens.redact(tokens.url) != tokens.url else None
-    await oauth.authorize_in_browser(tokens.for_issuer(issuer), challenge, open_url=open_url, timeout=timeout)
+    auth = tokens.for_issuer(issuer)
+    await oauth.authorize_in_browser(auth, challenge, open_url=open_url, timeout=timeout)
+    await tokens.keep_ready(auth)
 
 
 async def _open_by_way_of_loopback(url: str) -> None:

@@ -1,11 +1,9 @@
 """Access tokens that the MCP SDK gets, stores and refreshes, also when several processes run at once."""
 
-import collections
 import contextlib
 import logging
 import os
-import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import httpx2
 from mcp.client import oauth
@@ -13,38 +11,28 @@ from mcp.client import oauth
 from mcplock import files, limits
 from mcplock.core.protocol import dig
 from mcplock.errors import McplockError
-from mcplock.oauth import places
-from mcplock.oauth.credentials import command, login_hint
+from mcplock.oauth import places, ready
+from mcplock.oauth.credentials import command, login_hint, redacted
 from mcplock.transport.channel import Endpoint
+from mcplock.transport.http.faults import caused_by, connection_error
 from mcplock.transport.http.network import new_client
-
-# Asking the SDK reads its database, which would be most of a small call's cost.
-REUSE_SECONDS = 1.0
 
 # Its warnings would reach stderr with a server's text unescaped. What matters is raised as well.
 logging.getLogger("mcp.client.oauth").addHandler(logging.NullHandler())
 
 
 class TokenSource:
-    def __init__(self, endpoint: Endpoint, url: str) -> None:
+    def __init__(self, endpoint: Endpoint, url: str, used: Iterable[str] = ()) -> None:
         self.endpoint = endpoint
         self.url = url
-        self.secrets: collections.deque[str] = collections.deque(maxlen=8)
+        self._used = used
         self._auth: oauth.UserAuth | None = None
-        self._token = ""
-        self._fresh_until = 0.0
 
     async def token(self, rejected: str = "", response: httpx2.Response | None = None) -> str:
         """The current token, or with the `response` that refused one, its replacement."""
-        if response is None and time.monotonic() < self._fresh_until:
-            return self._token
         challenge = None if response is None else oauth.Challenge.from_response(response, self.url)
         with self.explained():
-            self._token = await self._fetch(rejected or None, challenge)
-        self._fresh_until = time.monotonic() + REUSE_SECONDS
-        if self._token not in self.secrets:
-            self.secrets.append(self._token)
-        return self._token
+            return await self._fetch(rejected or None, challenge)
 
     async def _fetch(self, rejected: str | None, challenge: oauth.Challenge | None) -> str:
         raise NotImplementedError
@@ -73,27 +61,28 @@ class TokenSource:
         try:
             yield
         except oauth.OAuthError as error:
-            # The SDK's later sentences are advice for programmers.
-            cause = self.redact(str(error).partition(". ")[0])
-            if isinstance(error.__cause__, McplockError):  # from `new_client`
-                raise error.__cause__ from None
-            if error.reason == "insecure_server_url":
-                raise McplockError(
-                    "OAuth tokens are not sent over plain HTTP, except on loopback.", "Use https://."
-                ) from None
-            if isinstance(error, oauth.AuthorizationRequiredError):
-                cause = f"The server needs a new login. {cause}."
-            else:
-                cause = f"Authorization failed. {cause}."
-            raise McplockError(cause, self.hint(error)) from None
+            raise self._explain(error) from None
         except ValueError as error:  # how the SDK refuses a setting
             cause = self.redact(str(error))
             raise McplockError(f"An OAuth setting is not valid: {cause}", "Check it.") from None
 
+    def _explain(self, error: oauth.OAuthError) -> McplockError:
+        if ours := caused_by(error, McplockError):  # from `new_client`
+            return ours
+        if broken := caused_by(error, httpx2.TransportError):
+            fault = connection_error(broken, broken.request.url, self.redact)
+            return McplockError(f"Authorization failed. {fault.message}", fault.hint)
+        if error.reason == "insecure_server_url":
+            return McplockError(
+                "OAuth tokens are not sent over plain HTTP, except on loopback.", "Use https://."
+            )
+        needs_login = isinstance(error, oauth.AuthorizationRequiredError)
+        outcome = "The server needs a new login." if needs_login else "Authorization failed."
+        cause = self.redact(str(error).partition(". ")[0])  # the SDK's later sentences are for programmers
+        return McplockError(f"{outcome} {cause.rstrip('.')}.", self.hint(error))
+
     def redact(self, text: str) -> str:
-        query = httpx2.URL(self.url).query.decode()
-        more = filter(None, (query, self.setting("CLIENT_SECRET"), *self.secrets))
-        return self.endpoint._replace(secrets=(*self.endpoint.secrets, *more)).redact(text)
+        return redacted(text, self.endpoint, self._used)
 
 
 class ServiceTokens(TokenSource):
@@ -132,21 +121,27 @@ class ServiceTokens(TokenSource):
 class LoginTokens(TokenSource):
     """What `mcplock login` stored."""
 
-    def __init__(self, endpoint: Endpoint, url: str) -> None:
-        super().__init__(endpoint, url)
+    def __init__(self, endpoint: Endpoint, url: str, used: Iterable[str] = ()) -> None:
+        super().__init__(endpoint, url, used)
         self._marker = places.login_marker(url)
         self.store = oauth.FileOAuthStore(places.login_folder(url), encryption_key=None)
 
     async def _fetch(self, rejected: str | None, challenge: oauth.Challenge | None) -> str:
-        # Looking into the store would create it again after a logout.
-        auth = await self.stored_login() if os.path.exists(self._marker) else None
+        auth = await self.stored_login()
         if auth is None and challenge is None:
             return ""
         if auth is None:
             raise McplockError("The server needs a login (HTTP 401).", login_hint(self.endpoint.server))
         if challenge and challenge.insufficient_scope:
             self.record(challenge.scopes)
-        return await auth.get_access_token(rejected_token=rejected, challenge=challenge)
+        token = await auth.get_access_token(rejected_token=rejected, challenge=challenge)
+        with contextlib.suppress(McplockError):  # the copy only saves time
+            await self.keep_ready(auth)
+        return token
+
+    async def keep_ready(self, auth: oauth.UserAuth) -> None:
+        if tokens := await auth.get_tokens():
+            ready.keep(self.url, tokens.access_token, tokens.expires_at)
 
     def hint(self, error: oauth.OAuthError) -> str:
         if isinstance(error, oauth.PreRegistrationRequiredError):

@@ -3,9 +3,13 @@
 import base64
 import hashlib
 import secrets
+import shlex
+import sys
 import time
+from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+BROWSER = shlex.join([sys.executable, "-S", str(Path(__file__).with_name("browser.py")), "%s"])
 TOOLS = {
     "tools": [{"name": "search", "inputSchema": {"type": "object"}}],
     "ttlMs": 0,
@@ -22,8 +26,8 @@ SUPPORTED = {
 class Authority:
     """Refresh tokens work once, as they do wherever they are rotated."""
 
-    def __init__(self, serve):
-        self.server = serve(self)
+    def __init__(self, serve, tls=None):
+        self.server = serve(self, tls)
         self.origin, self.url = self.server.origin, self.server.url
         self.named_issuer = self.origin
         self.lifetime = 3600

@@ -10,7 +10,9 @@ import urllib.request
 from pathlib import Path
 
 from mcplock.cli import main
-from tests.http.users import BROWSER, configure, proxy_client
+from tests.http.authority import BROWSER
+from tests.support.client import refused
+from tests.support.workspace import Workspace
 
 URL = sys.argv[1]
 SCENARIO = os.environ["MCP_CONFORMANCE_SCENARIO"]
@@ -44,17 +46,22 @@ def lock():
 
 
 def use_everything():
-    with proxy_client(Path.cwd(), "it", VERSION) as client:
-        tools = client.ask("tools/list")["result"]["tools"]
-        calls = [{"name": tool["name"], "arguments": arguments(tool, tools)} for tool in tools]
-        answers = [call(client, params) for params in CONTEXT.get("toolCalls", calls)]
-        if SCENARIO == "http-standard-headers":
-            for prompt in client.ask("prompts/list")["result"]["prompts"]:
-                answers.append(client.ask("prompts/get", name=prompt["name"]))
-            for resource in client.ask("resources/list")["result"]["resources"]:
-                answers.append(client.ask("resources/read", uri=resource["uri"]))
-    print(answers, file=sys.stderr)
-    return all("result" in answer for answer in answers), json.dumps(answers)
+    client = work.proxy(
+        "it", era="modern" if VERSION >= "2026" else "legacy", capabilities={"elicitation": {}}
+    )
+    if client.era == "legacy":
+        client.open()
+    tools = client.tools()
+    calls = [{"name": tool["name"], "arguments": arguments(tool, tools)} for tool in tools]
+    answers = [call(client, params) for params in CONTEXT.get("toolCalls", calls)]
+    if SCENARIO == "http-standard-headers":
+        for prompt in client.request("prompts/list")["result"]["prompts"]:
+            answers.append(client.request("prompts/get", {"name": prompt["name"]}))
+        for resource in client.request("resources/list")["result"]["resources"]:
+            answers.append(client.request("resources/read", {"uri": resource["uri"]}))
+    client.close()
+    print(answers, client.stderr, file=sys.stderr)
+    return all("result" in answer and not refused(answer) for answer in answers), client.stderr
 
 
 def arguments(tool, tools):
@@ -63,14 +70,14 @@ def arguments(tool, tools):
 
 
 def call(client, params):
-    answer = client.ask("tools/call", **params)
+    answer = client.request("tools/call", params)
     result = answer.get("result", {})
     if result.get("resultType") != "input_required":
         return answer
-    client.ask("tools/call", name="test_mrtr_unrelated", arguments={})
+    client.call("test_mrtr_unrelated")
     responses = {key: {"action": "accept", "content": {"confirmed": True}} for key in result["inputRequests"]}
     state = {key: result[key] for key in ["requestState"] if key in result}
-    return client.ask("tools/call", **params, inputResponses=responses, **state)
+    return client.request("tools/call", params | {"inputResponses": responses} | state)
 
 
 def supply_credentials():
@@ -88,9 +95,12 @@ def supply_credentials():
     return {}
 
 
-with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-    os.environ |= {"HOME": folder, "XDG_STATE_HOME": folder, "BROWSER": BROWSER}
-    configure(Path(folder), it={"type": "http", "url": URL} | supply_credentials())
+with tempfile.TemporaryDirectory() as folder:
+    work = Workspace(Path(folder))
+    os.environ.clear()
+    os.environ |= work.env | {"BROWSER": BROWSER}
+    os.chdir(work.root)
+    work.configure("it", {"type": "http", "url": URL} | supply_credentials())
     logging_in_when_told(lock)
     if not SCENARIO.startswith("auth/") or SCENARIO == "auth/scope-step-up":
         run("approve", "--all", "--by", "tester", "--accept-findings")

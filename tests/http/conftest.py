@@ -4,9 +4,8 @@ import threading
 
 import pytest
 
-from mcplock.transport.http import HttpChannel
+from mcplock.transport.http import HttpChannel, network
 from tests.http.scripted import Scripted, endpoint
-from tests.support import sdk_server
 
 HANG_SECONDS = 30
 
@@ -14,9 +13,9 @@ HANG_SECONDS = 30
 @pytest.fixture(autouse=True)
 def own_surroundings(tmp_path, monkeypatch):
     for name in list(os.environ):
-        is_ours = name.startswith("MCPLOCK_") and name not in ("MCPLOCK_NODE_MODULES", "MCPLOCK_CATALOGS")
-        if is_ours or name.lower().endswith("_proxy") or name.startswith("XDG_"):
+        if name.lower().endswith("_proxy") or name.startswith(("XDG_", "MCPLOCK_TICKETS_")):
             monkeypatch.delenv(name)
+    network._has_proxy.cache_clear()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
@@ -47,9 +46,3 @@ def connect(serve):
             return channel
 
         yield open_channel
-
-
-@pytest.fixture(scope="session")
-def sdk_address():
-    with sdk_server.running() as address:
-        yield address

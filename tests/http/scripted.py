@@ -3,7 +3,6 @@
 import contextlib
 import json
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from mcplock.core import protocol
@@ -125,10 +124,3 @@ def told(failure):
     """Everything that a person would be shown."""
     error = failure.error if isinstance(failure, Failure) else failure
     return "\n".join([error.message, error.hint, *error.quoted])
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.005)

@@ -5,12 +5,16 @@ import json
 import threading
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mcplock import limits
 from mcplock.core import protocol, strictjson
 from mcplock.transport import http
 from mcplock.transport.http import inbox
-from tests.http.scripted import eventually, failed, modern, received, told
+from mcplock.transport.http.envelope import answers_in
+from tests.http.scripted import failed, modern, received, told
+from tests.support.workspace import eventually
 
 
 @pytest.fixture
@@ -47,11 +51,10 @@ def test_a_pretty_printed_answer_comes_out_on_one_line(ask, form):
 
 @either_form
 @pytest.mark.parametrize("result", [b'"a\nb"', b"1\n2", b'{"a":1,"a":2}', b'"\xff"', b"tr\nue"])
-def test_an_answer_that_is_not_valid_stays_so_and_its_request_fails(ask, form, result):
+def test_an_answer_that_is_not_valid_stays_so(ask, form, result):
     channel = ask(form(b'{"jsonrpc":"2.0","id":1,"result":' + result + b"}"))
     with pytest.raises(strictjson.BadJson):
         strictjson.loads(channel.receive())
-    assert failed(channel).request_id == 1
 
 
 @either_form
@@ -96,7 +99,7 @@ def test_the_size_limit_counts_what_is_unpacked(ask, monkeypatch, kind):
 )
 def test_a_request_that_gets_no_answer_fails_with_the_cause(ask, script, cause):
     failure = failed(ask(script))
-    assert (failure.request_id, failure.rejected) == (1, False)
+    assert failure.request_id == 1
     assert cause in told(failure)
 
 
@@ -109,18 +112,52 @@ def test_a_server_that_is_down_is_named(serve, connect):
     assert f"cannot be reached at {server.origin}: connection refused" in told(failed(channel))
 
 
-@pytest.mark.parametrize("status", [400, 404, 500])
+@pytest.mark.parametrize("status", [400, 404, 429, 500, 503])
 def test_an_error_for_this_request_is_delivered_whatever_its_status(ask, status):
     error = protocol.error(1, -32601, "no")
     assert received(ask(lambda visit: visit.reply(status, error))) == error
 
 
 @pytest.mark.parametrize(
-    "body", [protocol.error("server-error", -32600, "No session"), b"", b"[", {"error": 1}]
+    "script",
+    [
+        lambda visit: visit.reply(400, protocol.error("server-error", -32600, "No session")),
+        lambda visit: visit.reply(400, b"["),
+        lambda visit: visit.reply(405),
+        lambda visit: visit.reply(500, {"error": 1}),
+        lambda visit: visit.reply(202),
+        lambda visit: visit.start(),
+    ],
 )
-def test_any_other_400_may_mean_another_era(ask, body):
-    failure = failed(ask(lambda visit: visit.reply(400, body)))
-    assert (failure.request_id, failure.rejected) == (1, True)
+def test_a_server_that_will_not_take_the_probe_does_not_know_the_method(serve, connect, script):
+    channel = connect(serve(script).url)
+    channel.send(modern(1, "server/discover"))
+    assert received(channel)["error"]["code"] == protocol.METHOD_NOT_FOUND
+
+
+@pytest.mark.parametrize("status", [401, 403, 429, 502, 503])
+def test_a_passing_fault_is_not_taken_for_the_legacy_era(serve, connect, status):
+    channel = connect(serve(lambda visit: visit.reply(status, protocol.error(1, -32000, "no"))).url)
+    channel.send(modern(1, "server/discover"))
+    assert f"HTTP {status}" in told(failed(channel))
+
+
+@either_form
+def test_an_answer_may_come_in_a_batch(serve, connect, form):
+    def script(visit):
+        batch = [protocol.notification("notifications/message"), protocol.result(visit.message["id"], {})]
+        form(json.dumps(batch).encode())(visit)
+
+    channel = connect(serve(script).url)
+    for request_id in range(3):
+        channel.send(modern(request_id))
+        assert received(channel)[1]["id"] == request_id
+
+
+@given(st.integers() | st.text('a1-é"', max_size=3), st.permutations(["jsonrpc", "id", "result"]))
+def test_the_shortcut_to_an_id_agrees_with_the_parser(request_id, order):
+    message = protocol.result(request_id, {"result": {}, "jsonrpc": "2.0", "id": 7})
+    assert answers_in(strictjson.dumps({key: message[key] for key in order})) == [(request_id, False)]
 
 
 def test_a_modern_error_with_no_id_reaches_its_request(ask):

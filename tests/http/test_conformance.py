@@ -10,10 +10,9 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
-SUITE = Path(os.environ.get("MCPLOCK_NODE_MODULES", "/")) / "@modelcontextprotocol/conformance/dist/index.js"
-pytestmark = pytest.mark.skipif(
-    not (SUITE.exists() and shutil.which("node")), reason="needs the suite and Node"
-)
+LOOPBACK = HERE / "loopback.cjs"
+SUITE = "@modelcontextprotocol/conformance/dist/index.js"
+pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 
 SCENARIOS = {
     "2025-03-26": "auth/2025-03-26-oauth-metadata-backcompat auth/2025-03-26-oauth-endpoint-fallback",
@@ -35,14 +34,19 @@ SCENARIOS = {
     """,
     "extension": "auth/client-credentials-basic auth/client-credentials-jwt",
 }
+# The other `auth/` scenarios differ only in what the SDK does, and take a minute.
+OUR_OWN_AUTH = ("metadata-default", "scope-step-up", "pre-registration", "client-credentials-jwt")
 
 
 @pytest.mark.parametrize(
     ("version", "scenario"),
     [(version, name) for version, names in SCENARIOS.items() for name in names.split()],
 )
-def test_the_scenario_passes(version, scenario, tmp_path):
-    command = ["node", "-r", HERE / "loopback.cjs", SUITE, "client", "--scenario", scenario, "-o", tmp_path]
+def test_the_scenario_passes(version, scenario, node_modules, tmp_path):
+    is_variation = scenario.startswith("auth/") and not scenario.endswith(OUR_OWN_AUTH)
+    if is_variation and os.environ.get("MCPLOCK_CONFORMANCE") != "all":
+        pytest.skip("MCPLOCK_CONFORMANCE is not set to all")
+    command = ["node", "-r", LOOPBACK, node_modules / SUITE, "client", "--scenario", scenario, "-o", tmp_path]
     command += ["--timeout", "120000", "--command", '"$PYTHON" -m tests.http.conformance_client']
     command += [] if version == "extension" else ["--spec-version", version]
     env = os.environ | {"PYTHON": sys.executable, "NODE_COMPILE_CACHE": str(tmp_path.parent / "node")}
@@ -56,5 +60,7 @@ def test_the_scenario_passes(version, scenario, tmp_path):
         for c in checks
         if c["status"] in ("FAILURE", "WARNING")
     ]
-    assert (faults, done.returncode) == ([], 0), report.with_name("stderr.txt").read_text()
+    said = report.with_name("stderr.txt").read_text()
+    assert (faults, done.returncode) == ([], 0), said
+    assert "Traceback" not in said  # the suite would take a crash for a refusal
     assert any(check["status"] == "SUCCESS" for check in checks)

@@ -5,7 +5,8 @@ import time
 import pytest
 
 from mcplock.core import protocol
-from tests.http.scripted import OPENED, eventually, failed, legacy, modern, received, shake_hands, told
+from tests.http.scripted import OPENED, failed, legacy, modern, received, shake_hands, told
+from tests.support.workspace import eventually
 
 LIST = protocol.request(1, "tools/list", {})
 CHANGED = protocol.notification("notifications/tools/list_changed")
@@ -187,7 +188,7 @@ def old_server(address=b"/messages?session=1"):
 def test_http_sse_is_found_and_its_end_fails_what_is_open(serve, connect, transport):
     channel = connect(serve(old_server()).url, transport=transport)
     channel.send(modern(9, "server/discover"))
-    assert failed(channel).rejected
+    assert received(channel)["error"]["code"] == protocol.METHOD_NOT_FOUND
     shake_hands(channel).send(LIST)
     assert failed(channel).request_id == 1
     assert channel.receive() is None

@@ -1,17 +1,12 @@
 """Where requests and credentials go, and what errors give away."""
 
 import base64
-import datetime
-import ipaddress
-import ssl
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from mcplock.errors import McplockError
 from mcplock.transport.http import network
+from tests.http.certificates import private_tls
 from tests.http.scripted import failed, modern, received, told
 
 SECRETS = {"Authorization": "Bearer planted-token", "X-Key": "planted-key"}
@@ -110,27 +105,10 @@ def test_a_bad_proxy_setting_is_named_without_its_password(serve, connect, monke
 @pytest.fixture
 def private_server(serve, tmp_path, monkeypatch):
     """An HTTPS server, and the file of the authority that nothing trusts yet."""
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name.from_rfc4514_string("CN=test")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(
-            x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]), False
-        )
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    (tmp_path / "ca.pem").write_bytes(certificate.public_bytes(pem))
-    (tmp_path / "key.pem").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(tmp_path / "ca.pem", tmp_path / "key.pem")
     for variable in CA_VARIABLES:
         monkeypatch.delenv(variable, raising=False)
     network._tls_context.cache_clear()
-    yield serve(lambda visit: visit.answer(), tls), tmp_path / "ca.pem"
+    yield serve(lambda visit: visit.answer(), private_tls(tmp_path)), tmp_path / "ca.pem"
     network._tls_context.cache_clear()
 
 
@@ -150,4 +128,14 @@ def test_a_private_authority_is_trusted_through_the_usual_variables(
     with pytest.raises(McplockError, match=variable):
         connect(server.url)
     monkeypatch.setenv(variable, str(authority))
+    assert received(listed(connect(server.url)))["id"] == 1
+
+
+@pytest.mark.parametrize(
+    "others", ["localhost, .example.org", "::1,[::1]", "10.0.0.0/8,fd00::/8", "*.example.org,<local>"]
+)
+def test_exemptions_may_be_written_as_people_write_them(serve, connect, monkeypatch, others):
+    server, proxy = serve(lambda visit: visit.answer()), serve(lambda visit: visit.reply(502))
+    monkeypatch.setenv("http_proxy", proxy.origin.removeprefix("http://"))
+    monkeypatch.setenv("no_proxy", f"{others},127.0.0.1")
     assert received(listed(connect(server.url)))["id"] == 1

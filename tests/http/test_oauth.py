@@ -1,9 +1,6 @@
 import os
 import stat
-import subprocess
-import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
@@ -11,10 +8,10 @@ from hypothesis import strategies as st
 
 from mcplock.core import protocol
 from mcplock.errors import McplockError
-from mcplock.oauth import places, signin, tokens
-from tests.http.authority import TOOLS, Authority
-from tests.http.scripted import endpoint, eventually, failed, modern, received, told
-from tests.http.users import BROWSER, configure, mcplock, pin
+from mcplock.oauth import places, ready, signin
+from tests.http.authority import BROWSER, TOOLS, Authority
+from tests.http.scripted import endpoint, failed, modern, received, told
+from tests.support.workspace import eventually
 
 REGISTERED = {"client_id": "ci", "client_secret": "planted-secret"}
 
@@ -22,7 +19,6 @@ REGISTERED = {"client_id": "ci", "client_secret": "planted-secret"}
 @pytest.fixture
 def authority(serve, monkeypatch):
     monkeypatch.setenv("BROWSER", BROWSER)
-    monkeypatch.setattr(tokens, "REUSE_SECONDS", 0)
     return Authority(serve)
 
 
@@ -54,20 +50,7 @@ def got_secret(server):
 def test_a_401_says_how_to_log_in_and_starts_no_flow(authority, listing):
     failure = failed(listing())
     assert "`mcplock login tickets`" in told(failure) and "MCPLOCK_TICKETS_TOKEN" in told(failure)
-    assert not failure.rejected
     assert authority.server.seen() == ["tools/list"]
-
-
-def test_a_server_with_no_login_does_not_import_the_sdk(authority):
-    code = f"""
-import sys
-from mcplock.transport.channel import Endpoint, connect
-channel = connect(Endpoint("tickets", "http", (), None, {{}}, {authority.url!r}, {{}}))
-channel.send({modern(1)!r})
-print(channel.receive().error, "mcp" in sys.modules)
-"""
-    output = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert output == "The server needs a login (HTTP 401). False\n"
 
 
 def test_a_login_is_stored_for_the_owner_only_and_used(authority, listing):
@@ -102,7 +85,7 @@ def test_an_expired_token_is_refreshed_before_it_is_sent(authority, listing):
     authority.lifetime = 1
     log_in(authority)
     authority.lifetime = 3600
-    time.sleep(1)
+    eventually(lambda: all(expiry < time.time() for _, expiry in authority.access.values()))
     assert received(listing())["result"] == TOOLS
     assert authority.grants == ["authorization_code", "refresh_token"]
     assert authority.server.seen().count("tools/list") == 1
@@ -145,11 +128,19 @@ def test_closing_in_the_middle_of_a_refresh_does_not_lose_the_login(authority, l
     assert authority.grants == ["authorization_code", "refresh_token"]
 
 
-def test_two_logins_at_once_each_get_a_port(authority, listing):
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(log_in, [authority] * 2))
-    assert authority.grants == ["authorization_code"] * 2
+@pytest.mark.parametrize("damage", [b"", b"[", b"7", b"[7, null]", b'["planted", "soon"]'])
+def test_a_damaged_copy_of_the_token_is_replaced(authority, listing, damage):
+    log_in(authority)
+    with open(os.path.join(places.login_folder(authority.url), "access-token"), "wb") as copy:
+        copy.write(damage)
     assert received(listing())["result"] == TOOLS
+    assert [ready.token(authority.url)] == list(authority.access)
+
+
+def test_no_login_is_made_that_the_config_would_override(authority):
+    with pytest.raises(McplockError, match="used instead of a login"):
+        log_in(authority, headers={"authorization": "Bearer planted"})
+    assert authority.server.visits == []
 
 
 def test_a_login_that_nobody_finishes_times_out_and_is_no_login(authority, monkeypatch):
@@ -163,6 +154,7 @@ def test_a_damaged_login_is_an_error_that_logout_clears(authority, listing):
     log_in(authority)
     with open(os.path.join(places.login_folder(authority.url), "oauth.sqlite3"), "wb") as store:
         store.write(b"damaged" * 100)
+    authority.access.clear()
     assert "mcplock logout tickets" in told(failed(listing()))
     assert signin.log_out(endpoint(authority.url)) is False
     log_in(authority)
@@ -233,30 +225,3 @@ def test_bad_client_credentials_are_explained(service, listing, monkeypatch, kin
     monkeypatch.setenv(f"MCPLOCK_TICKETS_{kind}", value)
     text = told(failed(listing()))
     assert cause in text and "planted" not in text
-
-
-def test_the_commands_log_in_refresh_side_by_side_and_log_out(authority, tmp_path):
-    configure(tmp_path, tickets={"url": authority.url})
-    refused = mcplock(tmp_path, "lock", "--yes")
-    assert refused.returncode == 2 and "mcplock login tickets" in refused.stdout + refused.stderr
-    login = mcplock(tmp_path, "login", "tickets", "--yes")
-    assert login.returncode == 0 and f"{authority.origin}/authorization?" in login.stderr
-    pin(tmp_path)
-    authority.access.clear()
-    with ThreadPoolExecutor() as pool:
-        runs = list(pool.map(lambda _: mcplock(tmp_path, "verify"), range(3)))
-    assert [run.returncode for run in runs] == [0, 0, 0]
-    assert authority.grants == ["authorization_code", "refresh_token"]
-    assert "were revoked" in mcplock(tmp_path, "logout", "tickets").stdout
-    assert mcplock(tmp_path, "verify").returncode == 2
-    assert "planted" not in (tmp_path / "mcplock.yaml").read_text() + login.stdout + login.stderr
-
-
-@pytest.mark.parametrize(
-    ("name", "cause"), [("tickets", "not approved"), ("local", "no URL"), ("ticket", "Did you")]
-)
-def test_login_calls_nothing_that_was_not_allowed(authority, tmp_path, name, cause):
-    configure(tmp_path, tickets={"url": authority.url}, local={"command": "true"})
-    done = mcplock(tmp_path, "login", name)
-    assert done.returncode == 2 and cause in done.stderr
-    assert authority.server.visits == []

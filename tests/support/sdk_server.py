@@ -32,19 +32,21 @@ def stdio_command(*, legacy=False):
 
 
 @contextlib.contextmanager
-def running():
+def running(script=__file__):
     """Start the HTTP server on loopback, and give its address, to which one of `PATHS` is added."""
-    command = [sys.executable, __file__, "http"]
+    command = [sys.executable, script, "http"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         yield process.stdout.readline().strip()
 
 
-def build():
+def build(**options):
     import anyio
     from mcp.server.mcpserver import Context, Elicit, MCPServer, Resolve
     from pydantic import BaseModel, Field
 
-    server = MCPServer("sdk-server", version="1.0", instructions=INSTRUCTIONS, log_level="CRITICAL")
+    server = MCPServer(
+        "sdk-server", version="1.0", instructions=INSTRUCTIONS, log_level="CRITICAL", **options
+    )
 
     class Name(BaseModel):
         name: str
@@ -103,7 +105,7 @@ def build():
     return server
 
 
-def serve_stdio(legacy):
+def serve_stdio(build, legacy):
     if legacy:
         refuse_discovery_on_stdin()
     build().run("stdio")
@@ -142,7 +144,7 @@ def legacy_only(app):
     return guarded
 
 
-def serve_http():
+def serve_http(build):
     listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     listener.bind(("127.0.0.1", 0))
     listener.listen(256)
@@ -171,8 +173,12 @@ def serve_http():
     uvicorn.Server(config).run([listener])
 
 
-if __name__ == "__main__":
+def main(build):
     if sys.argv[1] == "http":
-        serve_http()
+        serve_http(build)
     else:
-        serve_stdio("--legacy" in sys.argv)
+        serve_stdio(build, "--legacy" in sys.argv)
+
+
+if __name__ == "__main__":
+    main(build)

@@ -29,7 +29,7 @@ class HttpChannel:
         remote = Remote(endpoint)
         with _starting:
             self._loop = _shared_loop()
-        self._inbox = Inbox(self._loop, remote.credentials.hide)
+        self._inbox = Inbox(self._loop, remote.tokens)
         self._dispatcher = Dispatcher(remote, self._inbox, sse=endpoint.transport == "sse", proxying=proxying)
         self._state = threading.Condition()
         self._unsent: dict[object, int] = {}

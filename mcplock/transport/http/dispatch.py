@@ -3,12 +3,15 @@
 import asyncio
 from collections.abc import Coroutine
 
+from mcplock.core import protocol, strictjson
 from mcplock.core.protocol import dig, modern_version
 from mcplock.errors import McplockError
 from mcplock.transport.channel import Failure
+from mcplock.transport.http.envelope import RequestId, as_id
 from mcplock.transport.http.exchange import Outgoing, Refusal
-from mcplock.transport.http.httpsse import HttpSse, NoSuchStream, no_discovery
-from mcplock.transport.http.inbox import Inbox, RequestId, as_id
+from mcplock.transport.http.faults import Declined
+from mcplock.transport.http.httpsse import HttpSse, NoSuchStream
+from mcplock.transport.http.inbox import Inbox
 from mcplock.transport.http.remote import Remote
 from mcplock.transport.http.streamable import Call, Streamable
 
@@ -16,6 +19,9 @@ REQUESTS_AT_ONCE = 128  # each needs a connection of its own; more wait their tu
 OTHERS_AT_ONCE = 16  # apart, so that calls that wait for a response of ours cannot keep it out
 NOTIFICATION_SECONDS = 5.0  # how long a notification holds back what follows it
 LINGER_SECONDS = 1.0  # a stream that ends this soon after its answer leaves a connection to use again
+
+# A failure with no id ends every open request, which a lost notification must not do.
+NO_REQUEST = "mcplock: a notification"
 
 
 class Dispatcher:
@@ -25,6 +31,7 @@ class Dispatcher:
         self._remote = remote
         self._inbox = inbox
         self._streamable = Streamable(remote, inbox, proxying=proxying)
+        self._proxying = proxying
         self._sse_only = sse
         self._sse: HttpSse | None = None
         self._tasks: set[asyncio.Task[None]] = set()
@@ -42,15 +49,14 @@ class Dispatcher:
         if request_id is not None:
             version = modern_version(outgoing.message)
             self.modern_version = version if isinstance(version, str) and not self._sse_only else None
-        call = Call(
-            outgoing, None if request_id is None else self._inbox.expect(request_id), self.modern_version
-        )
+        answer = None if request_id is None else self._inbox.expect(request_id, outgoing.method)
+        call = Call(outgoing, answer, self.modern_version)
         # A response waits for nothing, since the server may be holding back everything else for it.
         task = self._start(self._run(call, self._barrier if outgoing.method else None))
         task.add_done_callback(lambda _: outgoing.taken())
-        if request_id is not None and call.answer:
+        if request_id is not None and answer:
             self._requests[request_id] = task
-            call.answer.add_done_callback(lambda _: self._wind_down(request_id, task))
+            answer.add_done_callback(lambda _: self._wind_down(request_id, task))
         if outgoing.method == "initialize" or (outgoing.method and request_id is None):
             self._barrier = self._start(self._hold(self._barrier, call, task))
 
@@ -100,7 +106,18 @@ class Dispatcher:
         except Exception as error:  # nobody awaits this task, so the request would otherwise hang
             cause = McplockError(f"The server could not be called: {self._remote.redact(repr(error))}")
         if not (call.answer and call.answer.done()):  # else its id may be another request's by now
-            await self._inbox.fail(Failure(call.outgoing.request_id, cause))
+            await self._fail(call.outgoing, cause)
+
+    async def _fail(self, outgoing: Outgoing, cause: McplockError) -> None:
+        request_id, declined = outgoing.request_id, isinstance(cause, Declined)
+        if declined and outgoing.method == "server/discover":
+            # No fault, but a legacy server. Over stdio it would say this, and the client tries `initialize`.
+            unknown = protocol.error(request_id, protocol.METHOD_NOT_FOUND, cause.message)
+            await self._inbox.deliver(strictjson.dumps(unknown))
+        elif request_id is not None:
+            await self._inbox.fail(Failure(request_id, cause))
+        elif self._proxying or not declined:  # a fetch may still get its lists
+            await self._inbox.report(Failure(NO_REQUEST if outgoing.method else None, cause))
 
     async def _post(self, call: Call) -> None:
         outgoing = call.outgoing
@@ -109,11 +126,10 @@ class Dispatcher:
             if refusal is None:
                 return
             if not (outgoing.method == "initialize" and await self._falls_back(refusal)):
-                await refusal.report(outgoing.request_id, self._remote, self._inbox)
+                await refusal.report(outgoing, self._remote, self._inbox)
                 return
-        if outgoing.method == "server/discover":
-            await self._inbox.fail(no_discovery(outgoing))
-            return
+        if outgoing.method == "server/discover":  # some of these servers exit when they are asked
+            raise Declined("The server speaks HTTP+SSE, which opens with initialize.")
         if self._sse is None or self._sse.failed_to_open():
             self._sse = HttpSse(self._remote, self._inbox)
         await self._sse.post(outgoing)

@@ -44,7 +44,9 @@ class EventParser:
             chunk = chunk.removeprefix(b"\n")
         self._after_return = chunk.endswith(b"\r")
         events = []
-        for piece in chunk.splitlines(keepends=True):
+        # Searching is many times faster than splitting, and most chunks of a large message have no break.
+        pieces = chunk.splitlines(keepends=True) if b"\n" in chunk or b"\r" in chunk else [chunk]
+        for piece in pieces:
             text = piece.rstrip(b"\r\n")
             self._line += text
             if len(self._line) + len(self._data) > limits.MESSAGE_BYTES + len(b"data: \n"):
@@ -68,8 +70,11 @@ class EventParser:
 
     def _take_field(self, name: bytes, value: bytearray) -> None:
         if name == b"data":
-            self._data += value
-            self._data += b"\n"
+            value += b"\n"
+            if self._data:
+                self._data += value
+            else:
+                self._data = value  # usually the only line, which is not copied
         elif name == b"event":
             self._kind = bytes(value)
         elif name == b"id" and b"\0" not in value:

@@ -10,10 +10,10 @@ import httpx2
 from mcplock.core import strictjson
 from mcplock.core.protocol import MODERN_ERRORS, dig
 from mcplock.core.strictjson import Json
-from mcplock.errors import McplockError
-from mcplock.transport.channel import Failure
+from mcplock.transport.http.envelope import RequestId, answers_in, as_id, read_loosely
 from mcplock.transport.http.eventstream import Event, EventParser
-from mcplock.transport.http.inbox import Inbox, RequestId, answered_id, as_id, read_loosely
+from mcplock.transport.http.faults import Declined
+from mcplock.transport.http.inbox import Answer, Inbox
 from mcplock.transport.http.remote import Remote, media_type, read_body
 
 EVENT_STREAM = "text/event-stream"
@@ -22,8 +22,8 @@ GET_HEADERS = {"Accept": EVENT_STREAM, "Cache-Control": "no-store"}
 
 SLICE_BYTES = 64 * 1024
 
-# These say nothing about which era the server speaks.
-NOT_ABOUT_THE_ERA = (401, 403, 407, 408, 429)
+# These say nothing about the message. A 500 may: some servers answer so to a method that they don't know.
+NOT_ABOUT_THE_MESSAGE = (401, 403, 407, 408, 429, *range(502, 600))
 
 
 class Outgoing(NamedTuple):
@@ -52,20 +52,23 @@ class Refusal(NamedTuple):
     def is_modern(self) -> bool:
         return dig(read_loosely(self.body), "error", "code") in MODERN_ERRORS
 
-    async def report(self, request_id: RequestId | None, remote: Remote, inbox: Inbox) -> None:
-        message = read_loosely(self.body)
-        error, status = dig(message, "error"), self.response.status_code
-        if request_id is not None and isinstance(error, dict):
-            if answered_id(message) == request_id and status not in NOT_ABOUT_THE_ERA:
+    async def report(self, outgoing: Outgoing, remote: Remote, inbox: Inbox) -> None:
+        """Deliver the server's own error if it is for this request, and otherwise raise the cause."""
+        request_id, error = outgoing.request_id, dig(read_loosely(self.body), "error")
+        declined = self.response.status_code not in NOT_ABOUT_THE_MESSAGE
+        would_pass_for_legacy = outgoing.method == "server/discover" and not declined
+        if request_id is not None and isinstance(error, dict) and not would_pass_for_legacy:
+            if answers_in(self.body) == [(request_id, True)]:
                 await inbox.deliver(self.body)
-            elif self.is_modern:  # a server that refuses by the headers alone has not read the id
+                return
+            if self.is_modern:  # a server that refuses by the headers alone has not read the id
                 await inbox.deliver(strictjson.dumps({"jsonrpc": "2.0", "id": request_id, "error": error}))
+                return
         said = dig(error, "message") or error
         if media_type(self.response) == "text/plain":
             said = self.body.decode(errors="replace")
-        rejected = status // 100 in (2, 4) and status not in NOT_ABOUT_THE_ERA
         cause = remote.status_error(self.response, said if isinstance(said, str) else "")
-        await inbox.fail(Failure(request_id, cause, rejected))
+        raise Declined(cause.message, cause.hint, cause.quoted) if declined else cause
 
 
 def is_event_stream(response: httpx2.Response) -> bool:
@@ -89,16 +92,14 @@ async def deliver_events(stream: AsyncGenerator[Event, None], inbox: Inbox) -> N
                 await inbox.deliver(event.data)
 
 
-async def deliver_body(
-    response: httpx2.Response, answer: "asyncio.Future[Json]", inbox: Inbox
-) -> Refusal | None:
+async def deliver_body(response: httpx2.Response, answer: Answer, inbox: Inbox) -> Refusal | None:
     """Read a response that is no event stream, which has to hold the request's answer."""
     body = await read_body(response)
     if not response.is_success:
         return Refusal(response, body)
     if body.lstrip()[:1] not in (b"{", b"["):
         kind = "a web page" if media_type(response) == "text/html" else "no JSON"
-        raise McplockError(
+        raise Declined(
             f"The server answered HTTP {response.status_code} with {kind}.",
             "Check that the URL is the server's MCP endpoint.",
         )
@@ -107,4 +108,4 @@ async def deliver_body(
         return None
     if dig(read_loosely(body), "error") is not None:
         return Refusal(response, body)
-    raise McplockError("The server sent a body that is not a valid answer to the request.")
+    raise Declined("The server sent a body that is not a valid answer to the request.")

@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator
 import httpx2
 
 from mcplock.errors import McplockError
-from mcplock.transport.channel import Failure
 from mcplock.transport.http.eventstream import Event, EventParser
 from mcplock.transport.http.exchange import (
     GET_HEADERS,
@@ -51,7 +50,7 @@ class HttpSse:
             outgoing.taken()
             body = await read_body(response)
         if not response.is_success:
-            await Refusal(response, body).report(outgoing.request_id, self._remote, self._inbox)
+            await Refusal(response, body).report(outgoing, self._remote, self._inbox)
 
     async def close(self) -> None:
         self._reader.cancel()
@@ -92,10 +91,3 @@ async def _endpoint(stream: AsyncIterator[Event]) -> str:
                 if event.kind == b"endpoint":
                     return event.data.decode(errors="replace").strip()
     raise NoSuchStream("The server opened an event stream, but named no endpoint on it.", WRONG_TYPE)
-
-
-def no_discovery(outgoing: Outgoing) -> Failure:
-    """The transport is older than `server/discover`, and some of its servers exit when they are asked."""
-    return Failure(
-        outgoing.request_id, McplockError("The server speaks HTTP+SSE, which opens with initialize."), True
-    )

@@ -4,6 +4,7 @@ import functools
 import os
 import ssl
 import threading
+import urllib.request
 
 import httpx2
 
@@ -26,6 +27,7 @@ def new_client(*, tls: bool = True) -> httpx2.AsyncClient:
     try:
         return httpx2.AsyncClient(
             verify=context,
+            trust_env=_has_proxy(),
             headers={"User-Agent": f"mcplock/{__version__}"},
             # A call may take as long as it likes; the fetcher and the MCP client have their own timeouts.
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
@@ -35,9 +37,15 @@ def new_client(*, tls: bool = True) -> httpx2.AsyncClient:
         )
     except (ValueError, ImportError, httpx2.InvalidURL):  # their texts can hold the proxy's password
         raise McplockError(
-            "The proxy setting is not an http:// or https:// URL.",
-            "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY.",
+            "A proxy setting cannot be used.",
+            "HTTPS_PROXY, HTTP_PROXY and ALL_PROXY take an http:// or https:// URL, and NO_PROXY takes hosts.",
         ) from None
+
+
+@functools.cache
+def _has_proxy() -> bool:
+    """Each client would otherwise search the whole environment again."""
+    return not urllib.request.getproxies().keys().isdisjoint(("http", "https", "all"))
 
 
 @functools.cache

@@ -2,36 +2,31 @@
 
 import base64
 import contextlib
-import ssl
 from collections.abc import AsyncIterator, Mapping
 
 import httpx2
 
 from mcplock import limits
 from mcplock.errors import McplockError
-from mcplock.oauth.credentials import Credentials
+from mcplock.oauth.credentials import Credentials, redacted
 from mcplock.transport.channel import Endpoint
 from mcplock.transport.http.eventstream import TooLarge
+from mcplock.transport.http.faults import QUOTED_CHARACTERS, connection_error, origin
 from mcplock.transport.http.headers import is_token
-from mcplock.transport.http.network import CONNECT_SECONDS, new_client
+from mcplock.transport.http.network import new_client
 
 REDIRECTS = 5
 RENEWALS = 2  # one for a token that another process stored, and one for a refresh
-QUOTED_CHARACTERS = 300
 
 Headers = Mapping[str, str | bytes]
-
-
-class Interrupted(McplockError):
-    """The connection failed, so trying again may help."""
 
 
 class Remote:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self.url = bare_url(endpoint.url)
-        self._headers = _configured_headers(endpoint)
-        self.credentials = Credentials(endpoint, str(self.url), "authorization" in self._headers)
+        self._headers = configured_headers(endpoint)
+        self._credentials = Credentials(endpoint, str(self.url), "authorization" in self._headers)
         self._client = new_client(tls=self.url.scheme == "https")
 
     async def close(self) -> None:
@@ -54,7 +49,7 @@ class Remote:
                 f"The server sent a message that is larger than the limit of {limit} MiB."
             ) from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError) as error:
-            raise self._connection_error(error) from None
+            raise connection_error(error, self.url, self.redact) from None
 
     def within_origin(self, base: httpx2.URL, target: str, action: str) -> httpx2.URL:
         """Resolve an address that the server gave, unless it leads somewhere that nobody approved."""
@@ -65,7 +60,7 @@ class Remote:
         except (httpx2.InvalidURL, ValueError):
             raise McplockError(f"The server {action} an address that is not a URL.") from None
         raise McplockError(
-            f"The server {action} another origin, {self.redact(_origin(url))}, which was not called.",
+            f"The server {action} another origin, {self.redact(origin(url))}, which was not called.",
             "If the server has moved there, change its URL in the config and run `mcplock lock`.",
         )
 
@@ -77,18 +72,18 @@ class Remote:
         quoted = (self.redact(said.strip())[:QUOTED_CHARACTERS],) if said.strip() else ()
         return McplockError(f"The server answered {status_line(response)}.", hint, quoted)
 
+    def tokens(self) -> list[str]:
+        """What has been sent in the Authorization header, without its scheme. The config may hold none of it."""
+        configured = self._headers.get("authorization", b"").decode().rpartition(" ")[2]
+        return [token for token in (configured, *self._credentials.used) if token]
+
     def redact(self, text: str) -> str:
-        # A server may echo a token without its scheme, or the address that it was called at.
-        sent = self._headers.get("authorization", b"").decode(errors="replace").rpartition(" ")[2]
-        more = filter(None, (sent, self.url.query.decode()))
-        return self._endpoint._replace(secrets=(*self._endpoint.secrets, *more)).redact(
-            self.credentials.hide(text)
-        )
+        return redacted(text, self._endpoint, self.tokens())
 
     async def _authorized(
         self, method: str, url: httpx2.URL, headers: Headers, body: bytes | None
     ) -> httpx2.Response:
-        token = await self.credentials.token()
+        token = await self._credentials.token()
         renewals = 0
         while True:
             bearer = {"authorization": f"Bearer {token}"} if token else {}
@@ -99,8 +94,8 @@ class Remote:
                 return response
             await response.aclose()
             if renewals == RENEWALS:
-                raise self.credentials.refusal(response)
-            token = await self.credentials.replace(token, response)
+                raise self._credentials.refusal(response)
+            token = await self._credentials.replace(token, response)
             renewals += 1
 
     async def _following(
@@ -119,28 +114,6 @@ class Remote:
             await response.aclose()
             url = self.within_origin(url, response.headers["location"], "redirected to")
         raise McplockError(f"The server redirected more than {REDIRECTS} times.", "Check the server's URL.")
-
-    def _connection_error(self, error: BaseException) -> McplockError:
-        cause = error
-        while not isinstance(cause, ssl.SSLError) and (deeper := _underlying(cause)):
-            cause = deeper
-        place = self.redact(_origin(self.url))
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            return McplockError(
-                f"The certificate of {place} is not trusted: {self.redact(cause.verify_message)}",
-                "For a private certificate authority, set SSL_CERT_FILE to its PEM file.",
-            )
-        reason = self.redact(str(cause) or str(error) or "it was closed")[:QUOTED_CHARACTERS]
-        if isinstance(error, httpx2.ConnectTimeout):
-            reason = f"no connection within {CONNECT_SECONDS:.0f} s"
-        elif isinstance(cause, ConnectionRefusedError):
-            reason = "connection refused"
-        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
-            hint = "Check that the server is running, its URL, and any HTTPS_PROXY or NO_PROXY setting."
-            return Interrupted(f"The server cannot be reached at {place}: {reason}.", hint)
-        if isinstance(error, httpx2.LocalProtocolError):  # its text would show the header's value
-            return McplockError("The request cannot be sent, because a header in it is not valid.")
-        return Interrupted(f"The server broke off its answer: {reason}.")
 
 
 async def read_body(response: httpx2.Response) -> bytes:
@@ -182,7 +155,7 @@ def _parse_url(text: str) -> httpx2.URL:
     raise McplockError("The server's URL is not valid.", "It needs the form https://host/path.")
 
 
-def _configured_headers(endpoint: Endpoint) -> dict[str, bytes]:
+def configured_headers(endpoint: Endpoint) -> dict[str, bytes]:
     headers = {}
     url = _parse_url(endpoint.url)
     if url.userinfo:
@@ -197,14 +170,3 @@ def _configured_headers(endpoint: Endpoint) -> dict[str, bytes]:
             )
         headers[name.lower()] = value.encode()
     return headers
-
-
-def _origin(url: httpx2.URL) -> str:
-    return f"{url.scheme}://{url.netloc.decode()}"
-
-
-def _underlying(error: BaseException) -> BaseException | None:
-    if isinstance(error, BaseExceptionGroup):
-        first: BaseException = error.exceptions[0]
-        return first
-    return error.__cause__ or error.__context__

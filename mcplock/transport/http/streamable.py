@@ -10,6 +10,7 @@ from mcplock.core import protocol, strictjson
 from mcplock.core.protocol import dig
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
+from mcplock.transport.http.envelope import read_loosely
 from mcplock.transport.http.eventstream import EventParser
 from mcplock.transport.http.exchange import (
     GET_HEADERS,
@@ -21,9 +22,10 @@ from mcplock.transport.http.exchange import (
     events,
     is_event_stream,
 )
+from mcplock.transport.http.faults import Declined, Interrupted
 from mcplock.transport.http.headers import is_token, modern_headers
-from mcplock.transport.http.inbox import Inbox
-from mcplock.transport.http.remote import Headers, Interrupted, Remote, read_body
+from mcplock.transport.http.inbox import Answer, Inbox
+from mcplock.transport.http.remote import Headers, Remote, read_body
 
 FRUITLESS_RESUMPTIONS = 5
 SHORTEST_RETRY_SECONDS = 0.05
@@ -41,10 +43,13 @@ class Session:
     def __init__(self, opening: Outgoing | None = None) -> None:
         self.opening = opening
         self.id = ""
-        self.answer: asyncio.Future[Json] | None = None
+        self.answer: Answer | None = None
+        self._result: Json = None
 
     def result(self, key: str) -> Json:
-        return dig(self.answer.result(), "result", key) if self.answer and self.answer.done() else None
+        if self._result is None and self.answer and self.answer.done():
+            self._result = dig(read_loosely(self.answer.result()), "result")
+        return dig(self._result, key)
 
     def headers(self) -> dict[str, str]:
         version = self.result("protocolVersion")
@@ -54,7 +59,7 @@ class Session:
 
 class Call(NamedTuple):
     outgoing: Outgoing
-    answer: "asyncio.Future[Json] | None"  # None unless it is a request
+    answer: Answer | None  # None unless it is a request
     modern_version: str | None
 
 
@@ -118,12 +123,10 @@ class Streamable:
         if session and parser.last_id and answer:
             await self._resume(session, parser, answer, inbox)
         if answer and not answer.done():
-            raise McplockError("The server closed its event stream without answering.")
+            raise Declined("The server closed its event stream without answering.")
         return None
 
-    async def _resume(
-        self, session: Session, parser: EventParser, answer: "asyncio.Future[Json]", inbox: Inbox
-    ) -> None:
+    async def _resume(self, session: Session, parser: EventParser, answer: Answer, inbox: Inbox) -> None:
         fruitless = 0
         while not answer.done() and fruitless < FRUITLESS_RESUMPTIONS:
             await _pause(parser.retry_seconds)
@@ -180,7 +183,7 @@ class Streamable:
         """Repeat the client's handshake, as a stdio client has no way to, and announce new lists."""
         session = Session(opening)
         unseen = Inbox(asyncio.get_running_loop())  # the client has had its answer to this request
-        handshake = Call(opening, unseen.expect(opening.message["id"]), None)
+        handshake = Call(opening, unseen.expect(opening.message["id"], opening.method), None)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(RENEWAL_SECONDS):
                 await self._initialize(session, handshake, unseen)
