@@ -40,7 +40,7 @@ def load(path: str, ask_passphrase: Callable[[], str] | None) -> Signer:
             f"Cannot open {path}: the passphrase is wrong, or it is not a key in OpenSSH's format.", _MAKE_ONE
         ) from None
     if not isinstance(private, Ed25519PrivateKey):
-        key_type = type(private).__name__.removesuffix("PrivateKey").replace("EllipticCurve", "ECDSA")
+        key_type = type(private).__name__.replace("ECPrivate", "ECDSAPrivate").removesuffix("PrivateKey")
         raise McplockError(f"{path} holds a key of type {key_type}, which is not supported.", _MAKE_ONE)
     key = private.public_key().public_bytes_raw()
     return Signer(key, lambda message: sshsig.sign(message, key, private.sign))

@@ -136,10 +136,12 @@ def _carried_over(base: Trust, head: Trust, item: Item, variant: Variant) -> lis
 
 
 def _rests_on_old_approvals(base: Trust, head: Trust, history: History, item: Item, variant: Variant) -> bool:
-    """One is enough, even below the threshold, or two changes could each bring back half."""
-    valid, kept = head.valid(item, variant), _carried_over(base, head, item, variant)
+    """Below the threshold too, or two changes could each bring back half."""
+    kept = _carried_over(base, head, item, variant)
     standing = {Decision(one.at or times.EARLIEST, one.by, variant.definition.digest) for one in kept}
-    return not all(one in kept or history.is_after(item, one, standing) for one in valid)
+    added = [one for one in head.valid(item, variant) if one not in kept]
+    newer = [one for one in added if history.is_after(item, one, standing)]
+    return newer != added and not _suffice(newer, head, item, variant)
 
 
 def _has_come_back(base: Trust, history: History, item: Item, variant: Variant) -> bool:
@@ -148,4 +150,9 @@ def _has_come_back(base: Trust, history: History, item: Item, variant: Variant) 
 
 
 def _lifts(head: Trust, history: History, item: Item, variant: Variant) -> bool:
-    return all(not one.bulk and history.is_after(item, one, set()) for one in head.valid(item, variant))
+    newer = [one for one in variant.approvals if not one.bulk and history.is_after(item, one, set())]
+    return _suffice(newer, head, item, variant)
+
+
+def _suffice(approvals: list[Approval], head: Trust, item: Item, variant: Variant) -> bool:
+    return not head.objection(item, variant._replace(approvals=tuple(approvals)))

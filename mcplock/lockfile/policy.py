@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from typing import Any
 
 import yaml
 
@@ -38,28 +39,23 @@ def parse(data: bytes, name: str) -> Policy:
 
 def with_key(data: bytes, name: str, key: bytes, *, reviewer: str | None) -> bytes:
     """The policy with a reviewer's key added, or with the key revoked. All else stays, comments too."""
-    before, top = parse(data, name), _load(data, name)
-    line = sshsig.public_key_line(key)
+    before, line = parse(data, name), sshsig.public_key_line(key)
     if reviewer is None:
-        path, wanted = ["revoked_keys"], before._replace(revoked_keys=before.revoked_keys | {key})
+        path = ["revoked_keys"]
+        wanted = before._replace(revoked_keys=before.revoked_keys | {key})
     else:
+        path = ["reviewers", reviewer]
         keys = before.reviewers.get(reviewer, frozenset()) | {key}
-        path, wanted = (
-            ["reviewers", reviewer],
-            before._replace(reviewers={**before.reviewers, reviewer: keys}),
-        )
-    text = files.decode(data, name)
-    plain = text.replace("\r\n", "\n")
-    changed = _inserted(plain, yaml.compose(plain, yaml.CBaseLoader), path, line)
-    if plain != text:
-        changed = changed.replace("\n", "\r\n")
+        wanted = before._replace(reviewers={**before.reviewers, reviewer: keys})
+    text = files.decode(data, name).replace("\r\n", "\n")
+    changed = _inserted(text, yaml.compose(text, yaml.CBaseLoader), path, line).encode()
     with contextlib.suppress(McplockError):
-        if parse(changed.encode(), name) == wanted:
-            return changed.encode()
-    top.fail(path[0], "this layout cannot be edited safely.", f"Add the key by hand: {line}")
+        if parse(changed, name) == wanted:
+            return changed.replace(b"\n", b"\r\n") if b"\r\n" in data else changed
+    raise McplockError(f"The layout of {name} cannot be edited safely.", f"Add the key by hand: {line}")
 
 
-def _inserted(text: str, node: yaml.Node, path: list[str], line: str) -> str:
+def _inserted(text: str, node: Any, path: list[str], line: str) -> str:
     """`text` with the key's line added to the list at `path` below `node`, in the style found there."""
     start, end, column = node.start_mark.index, node.end_mark.index, node.start_mark.column
     if path and isinstance(node, yaml.MappingNode):
