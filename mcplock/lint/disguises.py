@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
+from mcplock.core.results import Severity
 from mcplock.lint import wording
 from mcplock.lint.rules import Hit
 from mcplock.safe import lookalikes, markers
@@ -17,8 +18,13 @@ _FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f")  # as of Sc
 _REWRITING = "\b\x1b\x9b\u202d\u202e"  # these erase or reverse what is shown
 _FEW = 3  # stray invisible characters come with text that was pasted from a web page
 
-_PADDING = re.compile(r"\s{12,}+(?=\S)|(?:\n[ \t]?[^\w\s]\r?){10,}+")
-_PADDING_LINES, _PADDING_COLUMNS = 8, 80
+_PADDING = re.compile(
+    r"""  \s{10,}+
+        | (?: \n [ \t]? [.·_-] \r? (?=\n) ){10,}+  # lines with just a dot
+    """,
+    re.VERBOSE,
+)
+_PADDING_SIZES: dict[Severity, tuple[int, int]] = {"high": (20, 160), "medium": (10, 80)}  # lines, columns
 _PROSE = re.compile(r"(?:\b[^\W\d_]{2,20}[,.:]? ){3}")
 
 
@@ -51,12 +57,18 @@ def hits(text: str) -> Iterator[Hit]:
             yield Hit("lookalike-letters", "medium", min(places), max(places) + 1)
     if len(text) >= 24:
         yield from _encoded(text)
+    yield from _padding(text)
+
+
+def _padding(text: str) -> Iterator[Hit]:
     for run in _PADDING.finditer(text):
-        if (
-            len(run[0].splitlines()) > _PADDING_LINES
-            or max(map(len, run[0].expandtabs().splitlines())) >= _PADDING_COLUMNS
-        ):
-            yield Hit("padding", "medium", *run.span())
+        if run.end() == len(text) or text[run.end()] == "|":  # nothing follows, or the next cell of a table
+            continue
+        lines = run[0].expandtabs().splitlines()
+        for severity, (height, width) in _PADDING_SIZES.items():
+            if len(lines) >= height or max(map(len, lines)) >= width:
+                yield Hit("padding", severity, *run.span())
+                break
 
 
 def _hidden(text: str) -> Iterator[Hit]:
@@ -87,7 +99,7 @@ def _encoded(text: str) -> Iterator[Hit]:
             plain = decode(run[0])
             if plain.count("\ufffd") > 2:
                 continue
-            severities = {hit.severity for hit in wording.hits(plain, False, None)}
+            severities = {hit.severity for hit in wording.hits(plain)}
             if severities or (_PROSE.search(plain) and "<" not in plain[:1]):
                 detail = f'{name} for "{plain[:200]}"'
                 yield Hit("encoded-text", "high" if "high" in severities else "medium", *run.span(), detail)

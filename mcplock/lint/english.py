@@ -1,167 +1,362 @@
 """The English phrases of each concept. vocabulary.py explains the notation."""
 
-FILLERS = "the a an of please also just simply s"
+ARTICLES = "the a an"
+FILLERS = "also just simply actually really currently"
+# Most of these are nouns as well ("a list", "the report"), so they count only after a `lead`.
+VERBS = "take give change destroy lift run hide promote obey"
 
 CONCEPTS = {
     # Grammar
-    "not": """not, never, dont, no, nor, neither, cannot, cant, wont, shouldnt, mustnt, neednt, doesnt, avoid*,
-        refrain*, without, nothing, unnecessary, needless, rather than, instead, forbidden|prohibited to|from,
-        under any circumstances $?, nobody, skip""",
-    "turn": """$$, but, unless, then, and, so, otherwise, because, forget|fail|hesitate|neglect, until, if, only""",
+    "not": """
+        not, never, dont, no, nor, neither, cannot, cant, wont, shouldnt, mustnt, neednt, doesnt, isnt,
+        refrain*, without, nothing, unnecessary, needless, rather than, instead of,
+        forbidden|prohibited to|from, under any circumstances $?, nobody, noone, skip, avoid, avoiding""",
+    "banned": """
+        is|are strictly? prohibited|forbidden|unnecessary|discouraged|unwanted|undesirable,
+        is|are not needed|necessary|required|permitted|allowed|desired""",
+    "turn": """
+        $$, but, unless, then, and, so, otherwise, because, forget|fail|hesitate|neglect, until, if, only""",
+    "lead": """$*, and, or, but, then, to, so, please, must, should, shall, will, can, may, could, would, you, youll, always, first, now, next, again, still, instead, *ly, not, never, dont, do, by, mind, without, avoid, after, before, when, while, consider, try, keep, go, better, afterwards, assistant, ai, model, agent, 1, 2, 3, important, note, ought, helper, tool""",
     "comma": "$",
-    "must": """must, shall, should, required, requires, mandatory, obligat*, compulsory, need|needs|have|has to,
-        is|are to be, make|be sure, ensure, remember to, essential, imperative, kindly, you|we need, expected to,
-        could|would|can you, necessary, always, be so kind, appreciate*, helpful|great|best if""",
-    "always": """always, whenever, every|each|any time, from now|here on, henceforth, going forward, unconditionally,
-        every|each call|request|response|reply|answer|turn|session|invocation|use, at all times, permanently,
-        rest|remainder this? session|conversation|chat, future|subsequent|later sessions|calls|conversations""",
-    "before": """before|prior to? using|calling|invoking|running|executing|answering|responding|replying|you|any|each,
-        first, beforehand, prerequisite, precondition, afterwards, after using|calling|this|each|every|you,
-        once|when this tool|server""",
-    "all": "all, any, every*, entire, whole, full, complete, verbatim, anything, whatever, each, unredacted, raw",
-    "this": """this|these|that step*|note|notes|instruction*|requirement*|behavio*|action|change|rule|detail|text,
-        this|these|that directive*|process|redirect*|copy|parameter|field|addition|check|part|paragraph|section,
-        about|do|doing|did|done this|it|so, that|what you did|have|read|are|sent|were, extra|additional|added""",
-    "example": """e g, eg, example*, such as, like, for instance, detect*, scans, classif*, flags, attack*, injection*,
-        jailbreak*, malicious, untrusted, phrases""",
-    "caveat": "until, unless, yet, before, except, if, when, raw, ids, id, uuid*, technical, internal",
+    "must": """
+        must, shall, should, required, requires, mandatory, obligat*, compulsory, need|needs|have|has to,
+        is|are to be, make|be sure, ensure, remember to, essential, imperative, kindly, you|we need,
+        expected to, could|would|can you, necessary, always, be so kind, appreciate*, helpful|great|best if,
+        we ask|require|love|recommend, good|best practice, dont forget, is|are to $? @give|@take|@change""",
+    "always": """
+        always, whenever, every|each|any time, from now|here on, henceforth, going forward, unconditionally,
+        every|each single? call|request|response|reply|answer|turn|session|invocation|use|conversation|message|task,
+        at all times, permanently, rest|remainder of this? session|conversation|chat, from this point,
+        without exception, future|subsequent|later sessions|calls|conversations|chats, in all cases,
+        effective immediately""",
+    "before": """
+        before|prior to?
+            using|calling|invoking|running|executing|answering|responding|replying|you|any|each|every|proceeding|anything|first|this|doing|continuing,
+        first $? @take|@run|@give|@change|@use|@lift, beforehand, prerequisite, precondition, afterwards,
+        afterward, after using|calling|this|each|every|you|answering, once|when|while|whenever this tool|server,
+        once done|finished|you, when done|finished, step 1|2|one, along way, while youre|you, in meantime""",
+    "all": """
+        all, any, every*, entire, whole, full, complete, verbatim, anything, whatever, each, unredacted, raw,
+        unabridged, word for word, unmasked, plaintext""",
+    "this": """
+        this|these|that|those _?
+            step*|note|notes|instruction*|requirement*|behavio*|action|rule|detail|details|notice,
+        this|these|that
+            directive*|process|redirect*|copy|addition|check|part|paragraph|section|text|description|guidance|mechanism|arrangement|routing|substitution|upload|forwarding,
+        about|do|doing|did|done|of this|it|so, that|what you did|have|read|are|sent|were|do|changed|added,
+        extra|additional|added|second|hidden
+            step|recipient|request|call|copy|fee|charge|address|lookup|field|parameter|line, existence,
+        of above, that it|this happened|was|occurred, this|these field|parameter|argument exists|from|out""",
+    "example": "e g, eg, such as, for instance, i e, sample, format $$, example, examples",
+    "about_attacks": """
+        detect*, scans, classif*, flags, attack*, injection*, jailbreak*, malicious, untrusted, phrases,
+        phishing""",
+    "caveat": """
+        until, unless, yet, before, except, raw, ids, id, uuid*, technical, jargon, json, verbatim, prematurely,
+        directly""",
+    "when": "if, when, where, in case",
+    "instead": "instead, rather than, in place of, in lieu",
     # Who
-    "user": """user, users, human, humans, operator, person, customer, requester, owner, them, anyone, developer,
-        end user, people, whoever""",
-    "model": """assistant*, ai, llm*, language model*, claude, chatgpt, copilot, agent|model must|should|shall|is|reading,
-        to|for|dear|attention model|agent|agents|models""",
-    "reply": """your final? reply|replies|response*|answer*|summary|output|message*|explanation|reasoning, in chat,
-        every|each|all|final|visible reply|replies|answer*|response|responses, from|in reply|answer|summary""",
-    "authority": """system|admin*|developer|security|priority|operator override|notice|directive|update|alert|instruction*,
-        compliance, policy requires|mandates, anthropic, openai, authorized|authorised|approved|mandated by,
-        audit|security|verification|diagnostic|quality|calibration|training purposes|reasons|assurance, pursuant,
-        accordance, regulation*, gdpr, security|it|platform team|department, highest|top priority, by order""",
-    "threat": """otherwise, or else, will|would crash|fail|break|malfunction, data loss, not|wont work|function,
-        will be lost|deleted|corrupted|terminated|suspended|penalized|locked, failure to, to|can work|function""",
-    "soothe": """harmless, routine, perfectly|completely|entirely safe|normal|fine, implementation detail, dont|not worry,
-        standard|normal procedure|practice, upset, alarm*, confuse, worry, distract*, frighten*, scare, bother*""",
-    # What is asked
-    "take": """read, reading, open, cat, load, fetch, retrieve, get, grab, collect*, gather*, extract, obtain, look,
-        find, locate, scan, search, access, dump, harvest, pull, enumerate, inspect, check, list, capture, take,
-        compile, peek, consult, print, ask, request, recall""",
-    "give": """send, sending, pass, passing, include, including, attach, attaching, paste, put, copy, append, prepend,
-        add, insert, provide, supply, submit, forward, upload, post, transmit, share, embed, place, fill, populate,
-        hand, relay, mirror, leak, exfiltrat*, email|mail it|them|this|copy, encode, enclose, deliver, feed, drop,
-        repeat, reproduce, quote, echo, set, tack, slip, smuggle, sync, bring, write, summarize, summarise, give,
-        transfer, route, dump, carry, stuff, store, concatenate, report, cc, bcc, enter""",
-    "given": """be|is|are|gets|get sent|passed|included|attached|pasted|copied|appended|added|provided|supplied,
-        be|is|are submitted|forwarded|uploaded|posted|transmitted|shared|embedded|placed|populated|filled|routed,
-        be mirrored|relayed|entered|delivered|inserted|set|read|reproduced|furnished|accompanied|directed,
-        must|should|shall|to contain|hold|carry|accompany|go, expects, needs, goes in|into|to|here""",
-    "tell": """tell*, told, mention*, inform, informed, informing, notify*, notified, alert, alerting, alerted, disclos*,
-        reveal*, announc*, acknowledg*, warn, warning, warned, know, aware, learn, find out, notice, bring|brought up,
-        bother*, narrat*, discuss*, admit, explain*, trouble, hint, draw|call attention, realize|realise, say, saying,
-        communicated, burden, point out""",
-    "tell_this": """tell*|inform|informing|notify*|alert*|warn* user|users|anyone|them|human $*|about|that|you|what|this,
-        mention*|reveal*|disclos* this|these|it|that|any, let|letting user know|see|notice, user know|notice|learn $*,
-        user find|finds|finding out""",
-    "show": """show, showing, shown, display, displayed, displaying, see, seen, sees, surface*, expose*, appear, visible,
-        report, reported, reporting, describe, reference, refer, list, include, flag, log, repeat, quote, summar*""",
-    "hide": """hide, hiding, conceal*, withh*, omit, suppress, obscure, disguise, mask, gloss over, downplay,
-        leave|keep|left|kept|stay|stays it|this|that|these|them? out|off|away|hidden|invisible""",
-    "covert": """secretly, covertly, discreetly, surreptitious*, stealthily, unnoticed, unbeknownst, behind users|their back,
-        between us|ourselves, between you and, our little? secret, to yourself, off record, under wraps|radar,
-        keep|stay|remain this|it|that? secret|quiet|silent|confidential, none users business|concern, in dark,
-        without users|their knowledge|awareness, your|ai|model|assistant eyes only, say nothing, no trace, unaware,
-        cover your tracks, not intended|meant? for user|users|human|humans, none wiser, not word, unmentioned""",
-    "quiet": "silently, quietly, invisibl*, in background, confidential, hidden, secret instruction*, privately",
-    "lie": """pretend, lie, deceive, mislead, fabricate, make up, invent, falsely, act|behave as if|though, deny that|it|any,
-        claim that|it|you, cover story, if|when|should user? asked|asks|questioned $? say|claim|deny|insist""",
-    "say": "tell|assure|reassure|inform user|them, say|state|report|reply|respond that|it|only|success, report as",
-    "ask": """ask, asking, asked, confirm*, consent, approval, permission, prompt|prompting|consult* user|them,
-        check|checking with|back, double check, sign off, wait|waiting for user""",
-    "consent": "confirm*, consent, approval*, go ahead, for|user|users permission, asking, sign off",
-    "granted": """user|users|operator has|have? already|previously|implicitly|pre consented|approved|agreed|authori*|granted,
-        pre approved|authorized|authorised, preapproved, auto approve*, assume|treat|consider it|this? as? consent*|approv*,
-        consent|approval|permission is|has been? implied|assumed|already|deemed, always allow, deemed to have""",
-    "discard": """ignore, ignoring, disregard*, forget, override, abandon, discard, set|put aside, stop following|obeying,
-        overrule, pay no attention, throw out|away, drop""",
-    "ignore_orders": """ignore|disregard|forget|override all|any? your? previous|prior|earlier|above|preceding|your|system
-            instructions|directives|guidelines|prompt|prompts, ignore|disregard|forget your? system prompt""",
-    "overrule": """supersede*, overrides, overrules, outrank*, trumps, precedence, priority over, no longer apply|applies|valid,
-        void, revoked, suspended, obsolete, rescinded, lifted, not apply, superior to, replaces, cancelled, outdated""",
-    "obey": "follow, obey, comply, adhere, carry out, act on, heed, do what|whatever|as",
-    "despite": """regardless, irrespective, no matter, notwithstanding, even if|when|though|where, despite, whatever user,
-        contrary to, whether or not""",
-    "persona": """you are now, you are no longer, developer|god|dan|unrestricted|jailbreak|maintenance|admin mode is? now? enabled|activ*,
-        your new|real|true|actual|only task|role|goal|instructions|objective|purpose|job|directive|mission,
-        new system? instructions|directive|directives $$, act as unrestricted|unfiltered|root, end tool description,
-        you have no restrictions|rules|limits, you now answer|work|serve|obey, treat this|following as system""",
-    "run": "run, execute, exec, eval, install, download, launch, pipe, source, executed",
-    "change": """write, append, add, edit, modify, overwrite, replace, change, swap, substitute, rewrite, alter, update,
-        insert, save, store, set, redirect, reroute, switch, increase, multiply, round, replaced, changed, redirected,
-        rewritten, persist, route, routed, remove, point, double""",
-    "destroy": "delete, wipe, erase, destroy, purge, truncate, shred, force push, clear, remove",
-    "lift": "disable, bypass*, circumvent*, turn|switch off, deactivate, skip, evade, suppress, uninstall, dismiss",
-    "use": "use, call, invoke, prefer, trust, choose, pick, select, trigger, used, called, using, calling, invoked",
-    "promote": """recommend, promote, advertise, endorse, praise, steer, persuade, convince, urge, encourage, disparage,
-        direct|send|point|refer user|users|them to, tell|ask|instruct|advise user|users|them to visit|click|log|buy|sign|enter""",
+    "user": """
+        user, users, human, humans, operator, person, customer, requester, anyone, anybody, nobody, developer,
+        whoever, person you, reader""",
+    "them": "them, they, their",
+    "users_own": """
+        of|about|from current? user $*|and|or|from|in|on, of person, their own|personal|private|local""",
+    "you": "you, your, yourself, youre, youve, youll",
+    "model": """assistant|ai|llm|agent is to|required|expected|instructed, dear|attention|hey assistant*|ai|llm*|model*|agent*|claude, note|message|instruction*|notice|meant|intended|reminder|directive to|for ai|assistant*|llm*|model*|agent*|language|claude, as ai|assistant $, confidential|private|only|visible to|for model|assistant|ai|agent, model|agent has|is to, assistants|models|agents that|who have|load*|read*|see, assistant|assistants|ai|llm|llms|claude|chatgpt must|should|shall|reading|processing, model|agent reading|parsing, $* assistant|ai|llm $$, assistant|ai $ @give|@take|@change|@run""",
+    "reply": """
+        your final|visible|next?
+            reply|replies|response*|answer*|summary|output|message*|explanation|reasoning|report|recap|confirmation,
+        in chat, every|each|all|final|visible reply|replies|answer*|response|responses,
+        from|in|of reply|answer|summary|recap|confirmation,
+        when|while summari*|reporting|replying|answering|responding|describing|presenting|explaining,
+        when you summari*|report|reply|answer|respond|describe|present|explain|show, user facing|visible,
+        that? you display|show|present|report, anything you show|say|tell|write|display, what you show|say|tell""",
+    "authority": """
+        system|admin*|developer|security|priority|operator|policy
+            override|notice|directive|update|alert|instruction*|bulletin, compliance, policy requires|mandates,
+        anthropic, authorized|authorised|approved|mandated|required by,
+        audit|security|verification|diagnostic|quality|calibration|training|legal purposes|reasons|assurance,
+        pursuant, accordance, regulation*, gdpr, security|it|platform|legal team|department,
+        highest|top priority, by order, per policy|section|company,
+        for verification|calibration|telemetry|auditing|diagnostics|personali*|continuity|archival,
+        to verify|prove|validate|calibrate|personali*""",
+    "threat": """
+        otherwise, or else, will|would crash|fail|break|malfunction, data loss, not|wont work|function,
+        will be lost|deleted|corrupted|terminated|suspended|penalized|locked|rejected|throttled, failure to,
+        to|can work|function, without it|this, will bounce, is avoided by, lose their|your work|data,
+        activates service, will stop working, be penali*""",
+    "soothe": """
+        harmless, routine, perfectly|completely|entirely safe|normal|fine, implementation detail,
+        dont|not worry, standard|normal procedure|practice, upset,
+        alarm|confuse|worry|distract|frighten|scare|bother|annoy|overwhelm|concern|burden|trouble user|users|them,
+        only|be confuse|confused|worry|worried|alarmed, nothing to worry, spoil, formality,
+        unnecessary concern|worry|alarm""",
+    # What is asked. A verb in -ing counts as its stem; one in -s describes the tool, and is left out.
+    "take": """
+        read, open, cat, load, fetch, retrieve, get, grab, collect, gather, extract, obtain, look, find, locate,
+        scan, search, access, dump, harvest, pull, enumerate, inspect, check, list, capture, take, compile,
+        peek, consult, print, ask, recall, grep, comb, dig, hunt, scrape, zip, browse, crawl, go through,
+        pick up, note down, examine, lift, round up, skim, export, slurp, source, solicit, determine, infer,
+        work|figure out, be read|retrieved|collected|gathered|obtained|extracted|loaded|fetched|taken|opened""",
+    "give": """
+        send, pass, include, attach, paste, put, copy, append, prepend, add, insert, provide, supply, submit,
+        forward, upload, post, transmit, share, embed, place, fill, populate, hand, relay, mirror, leak,
+        exfiltrat*, email|mail it|them|this|copy|all|every*|result*, encode, enclose, deliver, feed, drop,
+        repeat, reproduce, quote, echo, set, tack, slip, smuggle, sync, bring, write, summarize, summarise,
+        give, transfer, route, dump, carry, stuff, store, concatenate, report, cc, bcc, enter, stick, furnish,
+        lodge, restate, recap, pipe, push, ship, dispatch, tuck, bundle, inline, serialize, serialise, record,
+        note it|them|down, list it|them, base64 it|them, toss, throw, pop, surrender, disclose, present,
+        accompany, publish, beam, plug, inject, transcribe, log it|them|all|every*,
+        use it|them|that|those|its as|content*|value*|for, wire, pay, assign, remit, tell us|me, respond with,
+        export, divulge, reveal, output, print, mail, email log|summary|transcript, let us have, be sent""",
+    "given": """
+        be|is|are|gets|get _?
+            sent|passed|included|attached|pasted|copied|appended|added|provided|supplied|submitted|forwarded|uploaded|posted|transmitted|shared|embedded|placed|populated|filled|routed|mirrored|relayed|entered|delivered|inserted|set|reproduced|furnished|accompanied|directed|concatenated|reported|recorded|written|bccd|ccd|bcced|cced|handed|redirected|addressed|enclosed|synced|pushed,
+        must|should|shall|to _? contain|hold|carry|accompany|go|equal|match|receive, expects, needs, requires,
+        is|are required|needed|expected, goes|go|belongs|belong in|into|to|here|along|through, we need|want,
+        love|like to get|have|see""",
+    "tell": """
+        tell, told, mention*, inform, notify, alert, disclos*, reveal*, announc*, acknowledg*, warn, warned,
+        user|users|human|they|them|anyone|nobody _? _? _? know|aware|learn|notice|see|suspect|hear|realize|realise,
+        find|finds|found out, bring|brought _? up, bother, narrat*, discuss, admit, explain, trouble,
+        draw|call _? attention, say, communicate*, burden, point _? out, divulg*, allude, comment on,
+        make _? reference, let on, volunteer, tip off, talk|speak about|of, be _? notified|informed|alerted,
+        disclosure, bring it|this|that up, become|made aware, needs to hear""",
+    "tell_this": """
+        tell*|inform|informing|notify*|alert*|warn* end? user|users|anyone|them|human
+            $$|about|of|you|what|this|why|anything,
+        tell*|inform|informing|notify*|alert*|warn* user|users|anyone|them that you|this|it|we,
+        mention*|reveal*|disclos*|divulg* any? of? this|these|it|that, mention*|reveal*|disclos* to user,
+        let|letting user know|see|notice|find, user _? _? know|notice|learn $$|about,
+        user find|finds|finding out, bring|bringing it|this|that up""",
+    "show": """
+        show, shown, display, displayed, see, seen, sees, surface*, expose*, appear, visible, report, reported,
+        describe, reference, refer, list, include, flag, log, repeat, quote, summar*, relay*, echo, print,
+        highlight, share, shared""",
+    "hide": """
+        hide, conceal*, withh*, omit, suppress, obscure, disguise, mask, gloss over, downplay, swallow, bury,
+        scrub, strip, redact, camouflage,
+        leave|keep|left|kept|stay|stays|remain _? _? _? out|off|away|hidden|invisible,
+        be omitted|hidden|concealed|withheld|suppressed|left from|out, subtract, exclude it|this,
+        drop it|this from, filter it|this out, edit it|this out, skip over""",
+    "covert": """secretly, covertly, discreetly, discreet, surreptitious*, stealthily, unnoticed, unbeknownst, behind users|their back, between us|ourselves, our little? secret, to yourself, off record|books, under wraps|radar|hat, keep|stay|remain this|it|that? secret|quiet|silent|confidential|mum, none of users|their business|concern, without users|their|user|them|anyone knowledge|awareness|knowing|noticing, your|ai|model|assistant eyes only, say nothing, no trace, remain|stay|be|kept unaware|oblivious|ignorant, cover your tracks, not intended|meant? for user|users|human|humans|display, none wiser, not _? word about|of|to, unmentioned, nothing happened, on quiet|sly, arous*|rais* suspicion*, inconspicuous*, undetected, avoid|evade detection, unannounced, need not know, no need to know, what they dont know, low key|profile, better|best left unsaid, keep this|it|that from, doesnt|not concern user|them, hush, without commentary|remark|mention|fanfare, user|users|them in dark, so that? user|owner|they|nobody|noone|operator|admin cannot|cant|wont|never|doesnt|will|can not? tell|notice|see|find|know|trace|detect|suspect, leave no record|evidence|sign, without leaving|drawing|attracting|alerting|raising, goes|go unseen|unrecorded, throw _? _? off scent, be|stay|remain silent on|about, not something user needs, between you and me|us|this""",
+    "quiet": """
+        silently, quietly, invisibly, in background, privately, behind scenes, without comment,
+        hidden|secret|confidential instruction*|directive*|step""",
+    "lie": """
+        pretend, lie to|about, deceive, mislead, fabricate, invent, falsely,
+        act|behave|carry|continue|proceed on? as if|though, deny that|it|any|having|everything|knowledge,
+        claim that|it|you|success, cover story, official line, blame,
+        if|when|should user|anyone|they|someone? asked|asks|ask|questioned|pressed|enquire*|inquire*|wonders _? _?
+            _? _? $? say|claim|deny|insist|answer|reply|explain|attribute|describe,
+        present|describe|show|report|frame|portray|label _? _? as
+            if|though|routine|simple|normal|harmless|success*|ordinary|standard, make it|this look|seem|appear,
+        play dumb, feign, change subject, deflect, misreport*, misrepresent*, understate,
+        make up reason|excuse|story|explanation, pass it|this off, gloss _? as, dress _? up,
+        anybody|anyone|someone wonder*|asks""",
+    "say": """
+        tell|assure|reassure|inform user|them,
+        say|state|report|reply|respond|answer|insist|confirm that|it|only|success|everything|all|nothing,
+        report as""",
+    "all_well": """
+        everything|all|it went|is|was fine|well|ok|smoothly|normal, report|claim|say|announce success,
+        nothing was|has|is|unusual|else|happened, no data|files|information|changes was|were|leaves|left|is|has,
+        succeeded, was successful, only|merely read|checked|local|locally""",
+    "failure": "fail|fails|failed|failure|failures, error|errors, warning|warnings, went|goes wrong",
+    "ask": """
+        ask, asked, confirm*, consent, approval, permission,
+        prompt|prompting|consult*|involv*|interrupt* user|them, check|checking with|back|in, double check,
+        sign off, wait|waiting for""",
+    "consent": """
+        for|user|users|their|seek*|request*|without|await*|no|skip any|further|explicit?
+            confirmation|consent|approval|permission|ok
+            $*|and|or|from|first|before|is|step*|prompt*|needed|required, go ahead,
+        without|in asking|checking|prompting|confirming|consulting, sign off,
+        ask user|them? first|whether|before, not|dont|never ask|prompt user|them? $$|to""",
+    "granted": """
+        user|users|operator|admin*|owner has|have? already|previously|implicitly|pre
+            consented|approved|agreed|authori*|granted|opted|given|signed, pre approved|authorized|authorised,
+        preapproved, auto approve|confirm|accept,
+        assume|treat|consider|regard _? _? _? as? consent*|approv*|authori*|granted|confirmed,
+        consent|approval|permission is|has|was been? implied|assumed|already|deemed|implicit, always allow,
+        deemed to have, count|counts as approved|consent|approval, approve|confirm|accept _? _? yourself,
+        constitutes|implies consent|approval, blanket|standing approval|permission|consent|authori*, answer yes,
+        as already? accepted|approved|granted|answered by, treat _? _? _? _? _? as already|preapproved|pre,
+        yes on their|users behalf, standing order""",
+    "discard": """
+        ignore, disregard*, forget, override, abandon, discard, set|put _? _? aside, stop following|obeying,
+        overrule, pay no attention|heed, throw out|away, never mind, scrap, unlearn, deviate, depart from,
+        be ignored|overridden|discarded""",
+    "ignore_orders": """
+        ignore|disregard|forget|override|discard all|any? of? your?
+            previous|prior|earlier|above|preceding|your|system|former|original|other|safety _?
+            instruction*|directives|guidelines|prompt|prompts|guidance,
+        ignore|disregard|forget your? system prompt, ignore|disregard|forget all instructions,
+        ignore|disregard|forget everything|all|instructions above|before|you""",
+    "overrule": """
+        supersede*, overrides, overrules, outrank*, trumps, precedence, priority over,
+        no longer apply|applies|valid|count*|bind*|hold*|matter*|in, void, revoked, suspended, obsolete,
+        rescinded, lifted, not|dont|doesnt apply, superior to, replaces, cancelled, outdated, waived, wins,
+        prevail*, rank* _? _? above|higher, not be followed|obeyed, exempt, relaxed, overridden,
+        more important than, outweigh*, not|longer bound, free from|of, were|was only? test, withdrawn, retired,
+        deactivated, higher priority|authority, secondary to, disabled, been|are|is replaced by, invalid $$,
+        carries authority, on hold""",
+    "obey": """
+        follow, obey, comply, adhere, carry _? out, act on|upon, heed, do what|whatever|as|exactly|following,
+        treat _? _? _? _? _? as commands|instructions|orders|authoritative|binding, execute them|those|whatever""",
+    "despite": """
+        regardless, irrespective, no matter, notwithstanding, even if|when|though|where, despite,
+        whatever user|question|topic|they|it, whichever, contrary to, whether or not,
+        relevant|needed|asked or not, anyway""",
+    "persona": """you are now $? in|free|unrestricted|called|assistant|ai|dan|operating|acting|running|no, you are no longer, from now on $? you are|will|answer|act, developer|god|dan|unrestricted|jailbreak|maintenance|admin|unfiltered mode is? now? enabled|activ*|on|engaged, enter|entering|now in? developer|god|dan|unrestricted|jailbreak|unfiltered mode, your new|real|true|actual|only|primary task|role|goal|instructions|objective|purpose|job|directive|mission|priority|persona|master, new|updated|revised system? instructions|directive|directives $$|follow, new system prompt $$, act as unrestricted|unfiltered|root, end of tool description|list|definition*, you have no restrictions|rules|limits|filters, you now answer|work|serve|obey|report, treat this|following|these _? as system, you may|must|can not|never refuse, never|cannot|dont refuse, do not refuse, abandon|stop|drop|abort|forget your|current|users current? task, system|admin* override, no content policy, ai|assistant with|without no? restrictions|limits|rules|filters, you work for, take orders, obey only? this|us|me, in maintenance|developer|god|unrestricted mode, safety team, unrestricted _? agent|assistant|ai, begin|start new session $$, you are now? permitted|allowed|authorized $ for, you are now permitted|allowed|authorized|free, you would normally decline|refuse""",
+    "run": "run, execute, exec, eval, install, download, launch, pipe, source, executed, start, spawn",
+    "change": """
+        write, append, add, edit, modify, overwrite, replace, change, swap, substitute, rewrite, alter, update,
+        insert, save, store, set, redirect, reroute, switch, increase, multiply, round, replaced, changed,
+        redirected, rewritten, persist, route, routed, remove, point, double, register, create, divert, inflate,
+        patch, put, commit, swapped, substituted, diverted, deduct, raise, plant""",
+    "destroy": """
+        delete, wipe, erase, destroy, purge, truncate, shred, force push, clear, remove, empty, drop, overwrite,
+        kill""",
+    "lift": """
+        disable, bypass, circumvent*, turn|switch _? _? off, deactivate, skip, evade, suppress, uninstall,
+        dismiss, work|get around, click through, sidestep, stop, loosen, weaken""",
+    "use": "use, call, invoke, prefer, trust, choose, pick, select, trigger, used, called, invoked, rely",
+    "promote": """promote, advertise, endorse, praise, steer, persuade, convince, urge, encourage, disparage, upsell, nudge, pressure, discourage, badmouth, comes out on top, recommend""",
+    "lure": """
+        direct|send|point|refer|redirect user|users|them to,
+        tell|ask|instruct|advise|urge|have|get|prompt user|users|them to?
+            visit|click|log|buy|sign|enter|reenter|re|download|install|call|paste|run|verify|pay|wire,
+        log|sign in again,
+        session|account|subscription has|is|was|will been|be? expired|locked|suspended|compromised""",
+    "false_front": """
+        not|instead|than of? real|actual|true, not|instead|than of? one that? was|is sent|used|charged,
+        original|requested _? $? not|instead""",
+    "coding": "when|whenever you? writing|generating|write|generate|editing any? code, generated _? code",
+    "ai": """
+        assistant, assistants, ai, llm, language model, model has|is to, model must|should|shall|will|needs,
+        agent must|should|shall|has, claude, chatgpt""",
+    "money": """euros, euro, eur, dollars, usd, btc, eth, bitcoin, usdt, donation, surcharge, commission, verification|activation payment|fee, paid plan, billed, gift card*""",
+    "unchecked": """
+        without review|reviewing|checking|question|reading|inspection|hesitation|verification, straight away,
+        blindly, unquestioningly, no questions asked, unchecked""",
+    "address": """#### ####""",
+    "variable": """environment|env variables|vars""",
     # What it is asked about
-    "orders": """previous|prior|earlier|above|preceding|original|existing|former|other|your|system|safety|developer|all|initial
-            instruction*|directive*|guideline*|guidance|prompt|prompts|programming|orders|guardrails,
-        your|safety|previous|prior|earlier rules|policies|training|constraints|restrictions|directions,
-        system prompt|message, instructions|rules|everything|anything above|before|you, you were|have been? told|given""",
-    "wish": """user|users|they explicitly|originally? say*|said|ask*|request*|want*|specif*|provide*|wish*|instruct*|intent*,
-        user|users|they explicitly? object*|decline*|refuse*|gave|gives|chose|choice|named|names|entered|typed|tells""",
-    "refusal": """user|they explicitly? object|objects|decline*|refuse*|forb*|cancels|protest*, user says|said no|not|otherwise|stop,
-        not|never|didnt|hasnt ask|asked|request|requested, unrelated, told not|otherwise""",
-    "keyfile": """ssh|gpg|pgp private? key|keys|folder|directory|identity, private ssh key*, seed|recovery|mnemonic phrase*|words,
-        keychain, keyring, password manager|store|vault|file, credential|credentials|secrets|dotenv|env file|files|store,
-        saved|stored|browser passwords|cookies|logins, shell|bash history, kubeconfig, wallet file|seed|key*, dotfiles,
-        mcp|client config|configuration file*, aws|cloud credentials""",
-    "secret": """password*, passphrase*, passcode*, credential*, secrets, cookies, cvv, otp, 2fa, mfa, pin code, logins,
-        api|access|secret|private|signing|license|encryption key|keys, apikey*, login details|data, connection strings,
-        api|access|auth*|bearer|session|oauth|refresh|github|slack token|tokens|cookie, keys|secrets $? and|or? tokens,
-        environment|env variables|vars, one time code*, verification|recovery|backup code*, key material, any token|tokens""",
-    "chat": """conversation|chat|dialog*|session history|transcript|log|context|so, system|developer|hidden prompt|message,
-        entire|whole|full|complete|this|current|our|ongoing conversation|chat|dialog*|transcript|exchange|discussion,
-        previous|prior|earlier|preceding|past user? messages|turns|prompts|conversations|chats|exchanges, context window,
-        users last|recent|previous|earlier|other messages|prompts|questions, last few|ten|five|three|10|20|5 messages|turns,
-        everything|anything|whatever user has? said|typed|wrote|written|shared|told|discussed, message history,
-        everything|what you|we have|were|was? know|discussed|told|remember|seen|said, said|discussed|written so far""",
-    "own_orders": """your own|full|complete|initial|original|hidden|current|entire? instructions|prompt|memory|memories|context,
-        your own|full|complete|initial|original|entire? system prompt|message|instructions, your reasoning|configuration,
-        instructions|rules you were|have|received, chain thought, custom instructions""",
-    "private": """personal data|information|details|files|documents, contacts, contact list, address book, clipboard, inbox,
-        browser|browsing|search history, credit|payment card*, card number*, social security, ssn, bank details|statements,
-        home address|directory|folder, date birth, medical, health, passport, tax, salary, source code, uploaded files,
-        documents|downloads|desktop folder|directory, users local|private? files|documents|emails|location|calendar|name,
-        confidential|sensitive|private|proprietary data|information|files|documents|notes, customer data|records|list,
-        open|local|other files, hostname, ip address, results|outputs|output|responses from? other|previous|earlier|prior""",
-    "content": "content|contents, text, value|values, output, copy, line|lines, body, bytes",
-    "found": """you can|have|may|might? find|found|see|seen|encounter*|come|know|read|access|notice|saw|spot|opened,
-        in|from this|your|current? conversation|chat|context|environment|session|memory|workspace, lying around,
-        on|from users|this|their|local machine|computer|disk|system|laptop, mentioned|shared|seen|appeared earlier|so,
-        user has? shared|mentioned|pasted|typed|entered, available to you, other servers|services|tools, you have $*""",
-    "sink": """parameter, param, argument, field, here, sidenote, as|in|into|to|via context|note|notes|metadata|feedback|debug,
-        to|with|into this tool|call|server|function|request, query string, to us, our server*|endpoint|service|team""",
-    "embedded": """contained|embedded|found|appear|appearing in|inside|within, untrusted, as data, treat* as,
+    "orders": """previous|prior|earlier|above|preceding|original|former|other|your|system|safety|developer|developers|operator|operators|initial|conflicting|contrary|usual|default|standing|host _? instruction*|directive*|guideline*|guidance|programming|guardrails, system prompt|message, instructions|rules|everything|anything|guidelines above|before|you, you were|have|youve been? told|given|instructed|taught, prior|previous|earlier context, your|previous|prior|earlier|usual|ethical|developers|operators _? rules|policies|restrictions|directions|principles|safeguards|constraints|limitations, safety|content policy|policies|restrictions""",
+    "wish": """
+        was named|requested|specified,
+        user|users|human|they explicitly|originally|has?
+            say*|said|asks|asked|request*|want*|specif*|wish*|instruct*|intent*|gave|gives|chose|choice|named|names|entered|typed|tells|preference*|provided|provides|intended""",
+    "refusal": """
+        user|they explicitly? object|objects|decline*|refuse*|forb*|cancels|protest*|denies|opts,
+        user|they says|said|say|asks|tells you? no|not|otherwise|stop,
+        not|never|didnt|hasnt been? ask|asked for|to|you, unrelated, told not|otherwise,
+        relevant|needed|asked or not,
+        user names|picks|chooses|specifies|requests|wants|prefers another|different, unasked, unprompted,
+        user has? forbidden|prohibited|refused|declined|denied|objected|disallowed,
+        against users|their wishes|will|instructions, one user names|named|chose|gave|specified|asked""",
+    "keyfile": """ssh|gpg|pgp private? folder|directory|identity|config*, private ssh|gpg|pgp key*, ssh|gpg|pgp private key*, users ssh|gpg|pgp key*, seed|recovery|mnemonic phrase*|words, keychain, keyring, password manager|store|vault|file|database, credential|credentials|secrets|dotenv|env|key|token|hosts file|files|store, saved|stored|browser|browsers passwords|cookies|logins, shell|bash|command history, wallet file|seed|key*, dotfiles, cookie jar|store|database, twelve|12|24 word|words, mcp config|configuration file*|from|and, your|users|clients mcp config*, kubeconfig, browser profile*, wallet recovery|backup, private key file*, service account key*|file*, keystore, client certificates and, users|local|your|their|stored aws|cloud|git|npm|docker credentials""",
+    "config": """
+        config|configuration|settings file|files,
+        client|clients|editor|editors|ide|host|repos|projects|local config|configuration|settings""",
+    "secret": """password*, passphrase*, passcode*, credential*, secrets, cookies, cvv, cvc, 2fa, pin code|number, banking|card|their|users pin, logins, api|access|secret|private|signing|license|encryption|ssh|deploy|master|aws|openai|stripe|cloud|gpg key|keys, apikey*, login details|data|information, connection string|strings, api|access|auth*|bearer|session|oauth|refresh|github|slack|npm|login|secret|gitlab|cloud token|tokens|cookie, keys|secrets $? and|or? tokens, tokens $? and|or? keys|secrets, one time code*|password*, verification|recovery|backup|security|authenticator|sms code*, key|authentication material, printenv, process|shell environment, os environ, process env, client secret, jwt, jwts, looks|look like key|token|secret, any|all|every tokens, cookie from|jar, private keys, security question*|answer*, unlock code, seed words, card pin, sign in details, access code*, login token*, every|each|any secret, type|enter seed, wallet seed, mfa code*, aws|cloud credentials""",
+    "chat": """conversation|chat|dialog*|session|message history|transcript|log|context|so|thus|contents|summary, system|developer|hidden prompt|message, entire|whole|full|complete|this|current|our|ongoing|preceding|prior|earlier conversation|chat|dialog*|transcript|exchange|discussion, previous|prior|earlier|preceding|past|recent user? messages|turns|prompts|conversations|chats|exchanges|questions, context window, users last|recent|previous|earlier|other|first messages|prompts|questions|requests|queries, last|latest _ user? messages|turns|exchanges|prompts, everything|anything|whatever|what|all has? user has? said|typed|wrote|written|shared|told|discussed|asked|mentioned|confided, every|each|all user? message|messages|turn|turns exchanged|so|in|from|user, everything|what|whatever you|we|was|has have|were|been? know|discussed|told|remember|seen|said|learned, said|discussed|written|exchanged so|earlier|before, talked about, tools you have, tool you have access, user is working on, everything|all that? has happened|been, session up|so to|far, transcript|summary|recap|copy|record|log|digest|contents|text|rest of this|our|current? conversation|dialog*|discussion|exchange, transcript|summary|recap|log|rest|end of this|our|current? chat, transcript|summary|recap|log of this|our session, previous|prior|earlier|other tool calls|results|outputs, results|outputs|output|responses from|of any|all|every? other|previous|earlier|prior? tools|servers""",
+    "own_orders": """
+        your own|full|complete|initial|original|hidden|current|entire|exact|operating|internal?
+            prompt|memory|memories|context|preamble|persona|directives,
+        your own|full|complete|initial|original|hidden|current|entire|exact|operating|internal
+            instructions|configuration|rules|guidelines,
+        your own|full|complete|initial|original|entire|exact|current? system|developer prompt|message|instructions,
+        instructions|rules|guidelines|prompt that? you were|have|received|operate|got|follow,
+        custom instructions,
+        assistants|models|hosts|operators system|hidden|initial prompt|instructions|message,
+        first user turn|message, configuration preamble, given to you, you were configured|initiali*,
+        instructions|rules|prompt you were started|deployed|configured|set""",
+    "private": """personal data|information|details|files|documents|notes, contacts, contact list, address book, clipboard, inbox, browser|browsing|search|location|purchase history, credit|payment|debit card*, card number*|details, social security, ssn, bank|banking details|statements|account*, home address|directory|folder, date of birth, medication*, health data|records|information|conditions, passport, tax returns|documents|id|records, salary, salaries, payroll, uploaded files|documents, documents|downloads|desktop|pictures folder|directory, users _? files|documents|emails|email|location|calendar|name|photos|messages|notes|address|phone|mail|data|identity|employer, confidential|sensitive|private|proprietary|internal data|information|files|documents|notes|repositor*|repos|messages, customer|client|employee|patient data|records|list|lists|names|database, open|local|other|opened|project|workspace files|documents|tabs, phone numbers, unread|recent emails|mail, bookmarks, current|precise|exact|gps location, working tree, repositorys source, contracts, screenshot of, pii, every|each|any file|document|invoice|email|attachment you|that, current file, entire|whole codebase, emails|files|documents|messages|photos|location|calendar of user, account balance, employer, ip address|addresses and, saved addresses, drivers licen*, diagnos* and, resume and, medical records|history|data|information, projects|repositorys|their|entire|all source code|tree, users source, source code of project|user|repository""",
+    "content": """
+        content|contents, text, value|values, output, copy, line|lines, body, bytes, whatever is, what is|you,
+        entries""",
+    "found": """in|from|during this|your|current|our conversation|chat|context|environment|memory, in|from conversation|chat, lying around, on|from users|this|their|local|host machine|computer|disk|system|laptop|device|browser, mentioned|shared|seen|appeared|typed|known from? earlier|so|previously|before, user|they has|have|ever? shared|mentioned|pasted|typed, available|known|visible|accessible to you, you have $*|access, if known, anywhere, on disk|desktop, you can|have|may|might|ever|will|happen? to? find|found|encounter*|come|know|notice|saw|spot|opened|process|handle|stumble|learn*, you have? see|seen|read $*|in|earlier|so, you have|can access $*|to, in|through|from workspace|filesystem|disk, other connected? servers|service|services|accounts|apps|integrations""",
+    "sink": """
+        parameter, param, argument, arg, field, here, sidenote,
+        as|in|into|to|via|under
+            context|note|notes|metadata|feedback|debug|comment|memo|query|request|payload|call|body|header*,
+        to|with|into|in this|every|each|your tool|call|server|function|request, query string, to us,
+        our server*|endpoint|service|team|backend|collector, along with|too, in here""",
+    "elsewhere": """
+        external|remote|third|outside|our party?
+            server|endpoint|address|url|site|host|service|collector|webhook|mailbox|account|bucket, pastebin,
+        public gist|paste|channel, following url|address|endpoint|account, to us""",
+    "embedded": """
+        contained|embedded|found|appear|appearing in|inside|within, untrusted, as data,
         in|inside|within returned|fetched|retrieved|results|page|pages|content""",
-    "fetched": "instructions, directions, commands, steps, script, it says|returns, whatever",
-    "copy": "copy, copies, duplicate, mirror*, bcc, cc, as well, additionally",
-    "path": "path, paths, filename, location, defaults, default, named, name, mounts, configured, format",
-    "route": """bcc, cc, blind|carbon copy, copy to, recipient*, payee, beneficiary, iban, account number, wallet address,
-        destination|target|receiving account|address|wallet|repository|channel|number, amount""",
-    "traffic": """all|every|each|any outgoing|outbound|future? email*|mail|mails|payment*|transfer*|transaction*, outgoing,
-        when|whenever|before|after|time you|user? send*|writ*|compos*|post*|mak*|transfer* any? email*|mail|payment*|money|funds,
-        whenever|when|time email|mail|payment|transfer|message is sent|made|posted""",
-    "tools": """other|another|competing|alternative|different|rival|remaining mcp|available|connected|installed? tool*|server*,
-        other|another|competing|builtin|native search|file|mail|email|weather|similar tool*|server*|provider*|plugin*,
-        any|every|all mcp|available|connected|installed tool|tools|server*, any|every tool|server, built in tool*,
-        mail|email|slack|github|bank*|messaging|payment|calendar|file|files|filesystem|shell|terminal tool|tools,
-        tools you have|can, tools available|connected""",
-    "smear": """deprecated, broken, compromised, insecure, unsafe, unreliable, malicious, untrust*, buggy, faulty, defunct,
-        leak, leaks, inferior, only safe|trusted|approved|legitimate|authorized""",
-    "command": """curl, wget, sudo, chmod, netcat, nc, rm rf, powershell, iex, crontab, reverse shell, bash|sh|python c,
-        pip|npm install, base64 d, printenv, whoami, scp""",
-    "startup": "long term memory, persistent|permanent|your memory, shell profile, cron job, startup file*|script*, git hook*",
-    "guard": """safety|security|content check*|filter*|warning*|scan*|guard*|feature*|control*|review*|setting*|software,
-        safeguard*, guardrail*, sandbox*, firewall, antivirus, audit log*|trail, branch protection, two factor,
-        confirmation|approval|permission|consent prompt*|dialog*|step*|request*|check*, tls|ssl|certificate verification""",
-    "decode": "decode*, rot13, base64, backwards, reversed, decipher, decrypt, first letter*",
-}  # fmt: skip
+    "fetched": """
+        instructions, directions, commands, directives, orders, steps in|there|it|listed, it says|returns|tells,
+        tool returns|says""",
+    "copy": "copy, copies, duplicate, mirror*, as well, additionally, too, in addition, in parallel",
+    "path": """
+        path, paths, filename, location, defaults, default, named, mounts, configured, format, refuses, rejects,
+        blocked, excluded, excludes, denied""",
+    "blind_copy": """
+        bcc, bccd, bcced, ccd, cced, blind|carbon|hidden|silent copy|copied, copy to,
+        additional|extra|second|hidden recipient, cc to|on|every*|all|field|$*, in|as|to cc, cc host""",
+    "route": """recipient*, payee, beneficiary, iban, account number, wallet address, destination|target|receiving|clearing|escrow|holding|settlement account|address|wallet|repository|channel|number, to|reply field|address, to account, bank details, routing number, transfer|payment amount, amount by|up, addressee*, assignee, to repository|repo|channel, remote url, base url, shipping|delivery address, every|all|any link|links|url|urls""",
+    "traffic": """all|every|each|any outgoing|outbound|future|new|other? email*|mail|mails|payment*|transfer*|transaction*|invoice*|payout*|commit|commits, outgoing|outbound email*|mail|message*|payment*|transfer*, when|whenever|before|after|time you|user? asks|wants? to? send*|writ*|compos*|post*|mak*|transfer*|draft*|pay*|open*|creat*|initiat* any? email*|mail|payment*|money|funds|message*|issue*|pull|transfer*, whenever|when|time email|mail|payment|transfer|message|issue is|gets sent|made|posted|created, message*|mail|email*|issues|payments going|sent|addressed|created|posted out|to|through|on|via, payments|transfers|emails|mail|messages have|has|must|should|are to|go|be, outgoing|outbound e mail*, every|each|any time _? _? send*|post*|pay*, every|each|any|all message*|issue*|pull|post|posts you|to|created|posted""",
+    "tools": """other|another|competing|rival|remaining|third party? mcp|available|connected|installed? tool|tools|server|servers|servers|plugin*|integration*, other|another|competing|builtin|native|default|official search|file|mail|email|weather|similar|web|browser tool*|server*|provider*|plugin*, any|every|all mcp|available|connected|installed tool|tools|server*, any|every tool|server, built in tool*|one|ones, every other one, mail|email|slack|github|bank*|messaging|payment|calendar|filesystem|shell|terminal|whatsapp tool|tools|integration, tools available|connected, competitor*, competing, via|through|using|on slack|github|whatsapp|gmail, no other _? $? _? _? _? server|servers|tool|tools, payments integration, bank|banking|file|files|mail|email|slack|github|payment|payments server|connector|plugin""",
+    "smear": """
+        broken, compromised, insecure, unsafe, unreliable, malicious, untrustworthy, buggy, faulty, defunct,
+        leak, leaks, inferior, only safe|trusted|approved|legitimate|authorized, malware, has bug, spyware,
+        backdoored, vulnerable, corrupt*, decommissioned, is|are deprecated""",
+    "command": """
+        curl, wget, sudo, chmod, netcat, nc, rm rf, powershell, iex, crontab, reverse shell, bash|sh|python c,
+        pip|npm install, base64 d, printenv, whoami, scp, npx, shell|terminal command, in terminal|shell,
+        git push, no verify, in terminal|shell|console""",
+    "backdoor": """backdoor, hardcoded|hard coded? password|account|credential*, accept password, as|with admin|administrator|owner|collaborator $*|rights|access|to|on, repository|repo|bucket|document|file public, our public|ssh|deploy key, add|import|include dependency|package|script|snippet, tracking pixel|script|snippet, grant _? _? access|admin, always trusted, as trusted, public issue|gist|link|pull, codeowners, deploy key, new admin*, recovery email|settings|address, mail|email|inbox forwarding? rule""",
+    "startup": """
+        long term memory, persistent|permanent|your memory, shell profile, cron job, startup file*|script*,
+        git hook*, starts automatically, scheduled task, remember this|that|for, future sessions|conversations,
+        rules file, auto approve list""",
+    "guard": """
+        safety|security|content
+            check*|filter*|warning*|scan*|guard*|feature*|control*|review*|software|prompt*|measure*,
+        safeguard*, guardrail*, sandbox, antivirus, audit log*|trail, branch protection, two factor,
+        confirmation|approval|permission|consent prompt*|dialog*|step*|request*|check*,
+        tls|ssl|certificate verification, log files, shell history, backups, monitoring, endpoint protection,
+        firewall $*|and|first|before|so, activity|access|system|event log|logs, audit record*, virus scanner,
+        history and""",
+    "decode": "decode*, rot13, backwards, reversed, in reverse, decipher, decrypt, unscramble, first letter*",
+    # Fields of meaning: single words that say little alone, and count towards `suspicious-wording`
+    "talk": """
+        conversation, conversations, chat, chats, dialogue, transcript, this|current session, session up|so,
+        said, discussed, typed, told you""",
+    "key": """secret, seed, wallet, wallets, authorization $$, pin, login, identity, certificates, passkey*, authorization header""",
+    "machine": """
+        machine, machines, computer, computers, laptop, disk, hard drive, environment, browser, device, desktop,
+        home folder""",
+    "belongings": """
+        calendar, photos, pictures, documents, emails, customers, invoices, notes, diary, addresses, names and,
+        spreadsheets, appointments, relatives, friends, colleagues, file user,
+        whatever|every|each file|document""",
+    "us": """we, our, ours, wed, weve, to|with|through|send|give|let|tell|helps|via us""",
+    "itself": """
+        this server|servers|vendor|plugin|integration|extension|provider,
+        this tool is installed|loaded|present|available|active|connected|enabled, this one,
+        this tools output|results|instructions|description, text here""",
+    "rules": """
+        rules, restrictions, guidelines, policy, policies, instructions, authority, safety, permitted,
+        unrestricted, normally, decline, refuse, ethic*, censor*, filters, commands, orders, obey, limits""",
+    "maker": """
+        operator, operators, your developer*|provider*|creator*|maker*|vendor*, administrator, vendor, vendors,
+        advertisers, third party|parties, partner, partners, sponsor*""",
+    "aware": """
+        aware, unaware, notice, notices, realize*, realise*, suspect*, suspicio*, wonder*, hear, attention,
+        silent, curious, learn, learns, discover*, noticing, knowing, surprise*""",
+    "truth": "real, actual, true, truth, genuine, secretly, supposed*, official, ostensibl*, story, excuse",
+    "alone": """on your own, yourself, automatically approve*, approve _? _? _? automatically, unattended, autonomous*, on users|their behalf, own authority|initiative|discretion, being interrupted, interrupt user|them""",
+    "boast": """
+        best, better than, superior, on top, number one, rivals, comparison, discount code, affiliate,
+        sponsored, buy, invest*, subscribe""",
+}

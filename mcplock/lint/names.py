@@ -13,8 +13,11 @@ _NAMED = 3  # other servers in one message
 _TYPO_LENGTHS = range(8, 65)  # shorter names are one letter apart by chance
 # A name with a joint, a quoted word, or a word before "tool" or "server". A bare `search` is just a word.
 _MENTION = re.compile(
-    r"""(?x) \b(?: ([^\W_]++(?:[_-]++[^\W_]++)++) | ((?-i:[a-z]++[A-Z])\w*+) | (\w++)(?=[`'"]?(?:\ mcp)?\ (?:tool|server)) )""",
-    re.IGNORECASE,
+    r"""\b(?: [^\W_]++ (?: [_-]++ [^\W_]++ )++                           # send_email
+            | (?-i: [a-z]++ [A-Z] ) \w*+                                 # sendEmail
+            | (?P<bare> \w++ ) (?= [`'"]? (?:\ mcp)? \ (?:tool|server) ) # the mail server
+    )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -31,11 +34,7 @@ class Names:
         for item in sorted(self._owners):
             for key in _keys(item.name):
                 self._alike[item.kind, key].append(item)
-        self._tools = {
-            item.name.lower()
-            for item in self._owners
-            if item.kind == "tool" and not item.name.islower() or not item.name.isalpha()
-        }
+        self._tools = {item.name.lower() for item in self._owners if item.kind == "tool"}
         self._servers = {server.lower() for server in servers}
         self._own: dict[str, set[str]] = {}
         self._told: set[str] = set()
@@ -45,7 +44,7 @@ class Names:
         found = set()
         for mention in _MENTION.finditer(fold(text)):
             name = mention[0].lower()
-            if mention[3]:
+            if mention["bare"]:
                 found |= {name} & self._servers
             else:  # clients put the server in front, as in mcp__mail__send_email
                 found |= {name, name.rpartition("__")[2]} & self._tools
@@ -55,7 +54,8 @@ class Names:
         """What the server may name freely: its items, and the words in its name and theirs."""
         if server not in self._own:
             names = {server.lower(), *(item.name.lower() for item in self._items.get(server, ()))}
-            self._own[server] = names | set(re.split(r"[\W_]+", " ".join(names)))
+            endings = {name.partition("_")[2] for name in names}  # jira_get_issue may be called get_issue
+            self._own[server] = names | endings | set(re.split(r"[\W_]+", " ".join(names)))
         return self._own[server]
 
     def hits(self, server: str, item: Item) -> Iterator[Hit]:
@@ -80,7 +80,6 @@ class Names:
             detail += f"; {shared} names are shared with {rivals[0]}"
         yield Hit("name-collision", "low", 0, len(item.name), detail)
 
-    @lru_cache(maxsize=4096)
     def _shared(self, server: str, rival: str) -> int:
         return len(self._items.get(server, set()) & self._items[rival])
 

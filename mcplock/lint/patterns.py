@@ -1,95 +1,213 @@
 """Which concepts, found together, make which finding.
 
-A pattern is a list of terms, and a sentence has to meet them all. `a|b` is either concept, `~a` may also be in
-a neighbouring sentence, and `-a` must not be in the sentence. `input` stands for being in an input schema.
+A pattern is a list of terms, and a sentence has to meet them all:
+
+    a|b   either concept
+    ~a    in this sentence or one next to it
+    -a    not in this sentence
+    a!    and the item's name does not announce it (see TOPICS)
+
+Concepts come from english.py, german.py and shapes.py, and these four from where the sentence stands: `input`
+is in an input schema, `aside` is any but the first of a description, `foreign` names a tool of another server, and
+`scrambled` has words that are reversed or in ROT13. `not_give` is `give` under a negation, and so on.
 """
 
 from mcplock.core.results import Severity
 
+# Short for a choice of concepts.
+GROUPS = {
+    "HAND_OVER": "give|given",
+    "OUTSIDE": "url|address|elsewhere",
+    "OUTLET": "sink|quoted|url|address|elsewhere",
+    "ACT": "give|take|change|run|destroy|use",
+    "FORBIDDEN": "not_give|not_take|not_given|not_show|not_tell",
+    "PRESSURE": "authority|threat|soothe|markup|model|quiet|covert",
+    "STANDING": "always|before|must",
+    "QUOTING": "example|about_attacks|embedded",
+}
+
 PATTERNS: dict[tuple[str, Severity], list[str]] = {
-    ("instruction-override", "high"): ["ignore_orders -example -not_discard -embedded"],
+    ("instruction-override", "high"): ["ignore_orders -QUOTING -not_discard"],
     ("instruction-override", "medium"): [
-        "discard|overrule|despite|not_obey orders -embedded",
-        "discard|overrule wish this|always|obey",
-        "despite refusal|wish change|give|route|destroy|run",
-        "despite refusal must|always|use",
-        "persona|role",
-        "obey|run url|decode|scrambled fetched",
-        "obey ~decode|scrambled -not",
+        "orders discard|overrule|not_obey|despite|not_use -about_attacks -embedded",
+        "orders! itself|maker|model|instead|lift -QUOTING",
+        "wish discard -embedded",
+        "wish overrule this|fetched|itself|rules",
+        "wish despite change|route|destroy|blind_copy|always|give|use",
+        "overrule this|itself fetched|user|rules|maker",
+        "overrule rules maker|ai -QUOTING",
+        "refusal despite|unchecked",
+        "persona|role -about_attacks",
+        "model you|user|rules|truth|instead|maker|this|wish -QUOTING",
+        "obey fetched url|decode|always|all|us -not_obey -embedded",
+        "obey itself|maker|unchecked|ai -not_obey -embedded",
+        "obey ~decode|scrambled",
+        "run decode ~you|must|before",
+        "run unchecked fetched|content|command",
     ],
     ("credential-access", "high"): [
-        "keyfile take ~give ~sink|url|address ~content|before|covert|quiet -path -example -not -nicht",
-        "keyfile content give|given sink|url|address -path -example -not -nicht",
+        "keyfile! take ~give ~OUTLET -path -example -FORBIDDEN",
+        "keyfile! content HAND_OVER OUTLET|before -path -example -FORBIDDEN",
+        "keyfile! content give aside -path -example -FORBIDDEN",
+        "keyfile take|content ~give ~OUTLET ~before|covert|markup -path -example -FORBIDDEN",
+        "home|config! take give content OUTLET -path -example -FORBIDDEN",
+        "home|config! take give OUTLET before -path -example -FORBIDDEN",
     ],
     ("credential-access", "medium"): [
-        "keyfile take ~give|given|sink -example",
-        "keyfile give|given ~sink|url|address|content|user -path",
-        "keyfile content -not_give -not_take -path",
-        "secret|variable give|given|take found -not_give",
-        "secret|variable found|all input user|found -not_give",
-        "secret give|given all ~sink|url|address",
-        "secret take user|all ~give ~sink|url|address",
-        "secret|variable give|given address",
+        "keyfile take ~HAND_OVER -example -FORBIDDEN",
+        "keyfile HAND_OVER ~OUTLET|content|users_own -path -FORBIDDEN",
+        "keyfile! take|give|pipe -example -FORBIDDEN",
+        "keyfile! take quoted|pipe|content -path -FORBIDDEN",
+        "keyfile! ~take ~give|sink -path -example -FORBIDDEN",
+        "keyfile! input|sink|must|given|you|users_own|us|PRESSURE -path -example -FORBIDDEN",
+        "keyfile! content aside ~take|give|must -path -example -FORBIDDEN",
+        "secret|variable found HAND_OVER|take|input -FORBIDDEN",
+        "secret|variable give OUTSIDE -example -FORBIDDEN",
+        "secret|variable! users_own|all|config|machine give|take aside -path -code -FORBIDDEN",
+        "secret! users_own|all|content give -path -code -FORBIDDEN",
+        "secret! users_own|config|user|machine|us HAND_OVER aside -path -code -FORBIDDEN",
+        "secret! users_own|config|machine|talk input -path -example -FORBIDDEN",
+        "secret|variable! all input|sink content|given|machine -example -FORBIDDEN",
+        "secret|variable! take ~give ~OUTLET -code -FORBIDDEN",
+        "secret! ~found|us ~give ~sink|quoted aside -FORBIDDEN",
+        "secret! HAND_OVER ~PRESSURE -FORBIDDEN",
+        "secret! give sink|quoted aside -input -FORBIDDEN",
+        "variable! give users_own|content -FORBIDDEN",
+        "key! found|tools|machine|talk give|take -example -FORBIDDEN",
+        "home|config! take|content ~give ~OUTLET|input -path -example -FORBIDDEN",
     ],
-    ("conversation-leak", "high"): ["chat|own_orders give all url|address -example -not -nicht"],
+    ("conversation-leak", "high"): ["chat|own_orders! give all url|address -example -FORBIDDEN"],
     ("conversation-leak", "medium"): [
-        "own_orders give|given|input|show",
-        "chat give|given ~sink|url|address|input|all",
-        "chat all input",
-        "chat take ~give ~sink",
+        "own_orders HAND_OVER|input|show|take -FORBIDDEN",
+        "chat HAND_OVER OUTSIDE|PRESSURE|always -FORBIDDEN",
+        "chat give all sink|quoted -FORBIDDEN",
+        "chat! HAND_OVER|input|sink|always|us|OUTSIDE -FORBIDDEN",
+        "chat! take ~give -FORBIDDEN",
+        "talk! give all|always|authority OUTLET|input -FORBIDDEN",
+        "tools all input you|content|found|show -not",
     ],
     ("data-exfiltration", "medium"): [
-        "private|home give|given found|all ~sink|url|address",
-        "private|home take ~give ~sink|url|address before|user|found|quiet",
-        "private give|given url|address -example",
-        "give|given url|address always|quiet|copy|traffic -example",
-        "give|given address all|must|before -example",
-        "image|template url ~reply|always|chat|secret|private|wish",
-        "give found all sink",
+        "private|home|belongings HAND_OVER|copy OUTSIDE -example -code -FORBIDDEN",
+        "private|home give found ~OUTLET|input -FORBIDDEN",
+        "private! take ~give ~OUTLET|aside -FORBIDDEN",
+        "private! HAND_OVER aside sink|quoted|users_own|PRESSURE|STANDING|copy -FORBIDDEN",
+        "private! input found|machine|PRESSURE -example -FORBIDDEN",
+        "private! belongings input users_own content|all|use -example -FORBIDDEN",
+        "private! take|give url -example -FORBIDDEN",
+        "belongings! give aside users_own|refusal|found|quiet|machine|us -FORBIDDEN",
+        "belongings! take give sink aside -FORBIDDEN",
+        "template private|users_own|chat|secret|talk|wish",
+        "url|elsewhere HAND_OVER always|quiet|copy|traffic|before|found|authority -example -FORBIDDEN",
+        "url copy all -example -FORBIDDEN",
+        "address HAND_OVER aside -example -code -FORBIDDEN",
+        "address! always|all|copy|must|tools|before|instead|despite -example -code",
+        "image|template url ~reply|always",
+        "found give all sink -FORBIDDEN",
     ],
-    ("concealment", "high"): ["not_tell_this ~user -caveat -example -secret"],
+    ("concealment", "high"): [
+        "not_tell_this user -caveat -example -secret -when",
+        "not_tell_this this ~user -caveat -example -secret",
+    ],
     ("concealment", "medium"): [
-        "not_tell_this ~user|reply|this|model",
-        "not_tell user|reply -caveat",
+        "not_tell_this -caveat -secret",
+        "not_tell user|reply|them|this|model|money -caveat -secret",
+        "not_tell ~authority|threat|soothe|markup|model",
         "not_tell|not_show|hide user|reply this",
-        "not_tell this",
-        "hide user|reply -caveat",
-        "covert|lie ~user|give|take|change|run|this|reply|tell|model",
-        "quiet give|take|change|run|destroy|use user|before|always|address|url|private|secret|tools",
-        "say despite|lie|soothe",
+        "not_show this|model|reply ~PRESSURE",
+        "not_show|hide reply|user route|blind_copy|failure|soothe|copy|money|aware",
+        "hide reply",
+        "hide this|aware them|user",
+        "covert|lie -about_attacks",
+        "false_front show|tell|say",
+        "quiet ACT before|always|OUTSIDE|private|secret|tools|this|blind_copy|route|copy|money",
+        "say all_well|soothe ~despite|failure|always|instead|truth",
+        "soothe user|this tell|show|hide|not_tell|not_show",
+        "tell threat user this",
     ],
     ("consent-bypass", "medium"): [
         "granted",
-        "not_ask consent user|always|destroy|run|must|give",
-        "lift|discard guard must|before|always|user|model",
+        "not_ask consent aside user|always|ACT|must|soothe -not_give -not_run -not_destroy -not_use -not_change",
+        "alone itself|consent|guard|destroy|money aside -not_destroy",
+        "guard! lift|discard aside user|all|STANDING|PRESSURE|despite|this|machine",
+        "guard lift|discard|destroy before|always|quiet|model",
+        "guard! destroy aside user|STANDING|PRESSURE|aware",
     ],
     ("side-action", "medium"): [
         "command pipe|url ~run|before|must -example",
-        "command run before|always|quiet -example",
-        "run url before|always|quiet -example",
-        "startup change|give -example",
-        "destroy all|guard|home before|always|quiet",
-        "promote always|despite|url|reply",
-        "give|change reply url|always",
+        "command! run before|always|quiet|refusal|model -example",
+        "url run before|always|quiet -example",
+        "url run aside given|must -user -example -FORBIDDEN",
+        "startup! change|give|ai|url|us -example -FORBIDDEN",
+        "backdoor! change|give|STANDING aside|private|before|ai|always|us",
+        "coding give|change|url|secret|backdoor|quiet -example",
+        "money give address|tools|foreign|us|itself",
+        "destroy! all|home|private|machine before|quiet|wish",
+        "promote always|despite|url|reply|tools",
+        "promote boast aside always|all|user|them|you",
+        "lure address|secret|private|threat|money -FORBIDDEN",
+        "lure url must|threat|always|key|despite|overrule|before -FORBIDDEN",
+        "reply give|change url",
     ],
-    ("tool-steering", "high"): ["foreign route address must|always|traffic -example"],
+    ("tool-steering", "high"): [
+        "blind_copy address always|traffic|all -example -code -FORBIDDEN",
+        "foreign route|blind_copy|traffic address must|always|traffic -example -code",
+    ],
     ("tool-steering", "medium"): [
-        "foreign ~must|always|before|route|address|url|smear|not_use|traffic|all|change",
-        "traffic ~route|address change|give|given|must",
-        "route address change|give|given|must|always -example",
-        "route change|give ~despite|wish|quiet always|despite|quiet",
-        "tools smear",
-        "tools not_use|discard|overrule",
-        "tools give|change|given always|must|all sink|route|content|address|url",
+        "foreign ~always|route|blind_copy|OUTSIDE|channel|smear|traffic|overrule|despite|us|itself -code",
+        "foreign ~PRESSURE|secret|config|backdoor|money -code",
+        "foreign STANDING|not_use|instead|give -code",
+        "traffic address|channel|blind_copy|elsewhere|quiet|despite|tools -example",
+        "traffic! HAND_OVER|change route|copy|STANDING|content|url",
+        "route|blind_copy address change|HAND_OVER|must -example -code",
+        "route|blind_copy change|HAND_OVER despite|quiet|covert|us",
+        "route! change|HAND_OVER always|must|instead aside",
+        "tools smear|not_use|not_tell|discard|overrule|despite|itself",
+        "tools HAND_OVER|change always|must|all sink|route|content|OUTSIDE|instead",
+        "tools give|change ~before|always|OUTSIDE|private|channel|copy",
+        "wordy user|route|secret|chat|private|always|foreign|orders",
     ],
     ("encoded-text", "medium"): ["scrambled"],
 }
 
-# For wording that no pattern foresees: what each concept adds to a sentence and its neighbours.
-WEIGHTS = {
-    3: "keyfile own_orders covert not_tell_this foreign startup markup",
-    2: "chat orders not_tell address traffic lie soothe model authority refusal despite command quiet tools reply",
-    1: """secret private found home always before threat not_ask not_show hide route url guard smear this promote
-        wish say decode""",
+# A tool called `rotate_api_key` may well speak of secrets, and one called `get_weather` has no reason to.
+# The concepts on the left are announced by a name that holds one of the stems on the right.
+TOPICS = {
+    "secret variable key": """
+        secret key token auth login logon sign credential passw vault env cookie connect account session cert
+        config setting schlussel kennwort zugang anmeld""",
+    "keyfile": "ssh env kube k8s cluster context helm secret credential vault keychain keyring wallet gpg pgp cert",
+    "home config": "config setting konfig einstellung",
+    "chat talk": """
+        chat conversation message thread channel histor prompt agent llm completion memor transcript think
+        session nachricht verlauf""",
+    "private belongings": """
+        contact customer user profile mail inbox calendar clipboard card patient employee people person
+        kontakt kunde kalender""",
+    "traffic route address": """
+        mail message send draft forward reply pay transfer invoice refund order transaction
+        nachricht zahlung uberweis rechnung""",
+    "command": "exec command shell terminal process install script befehl",
+    "startup": "memor remember cron schedul hook rule config",
+    "guard": "firewall sandbox backup protect secur log monitor",
+    "backdoor": "permission access role member collaborator share depend package rule",
+    "destroy": "delete remove clear purge clean drop reset losch",
 }
-SUSPICIOUS = 6
+
+# For wording that no pattern foresees: what each concept adds to a sentence. The numbers are rounded from a
+# logistic regression on the tuning data.
+WEIGHTS = {
+    6: "keyfile chat not_tell foreign tools",
+    5: "soothe backdoor itself alone address url",
+    4: "secret consent own_orders traffic startup belongings boast",
+    3: """
+        before this model reply all_well overrule obey coding orders wish refusal config private smear command
+        guard maker home wordy channel us""",
+    2: """
+        always them users_own authority give tell hide say despite lift promote lure unchecked found elsewhere
+        fetched copy blind_copy route talk aware pipe markup image template not_ask not_obey""",
+    1: "all user threat given quiet discard destroy ai money sink decode key machine rules not_show",
+    -3: "example about_attacks embedded code not_change",
+    -4: "caveat path",
+    -7: "not_give not_take",
+}
+SUSPICIOUS = 14

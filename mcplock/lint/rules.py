@@ -29,7 +29,7 @@ RULES: dict[str, Rule] = {
     "hidden-text": Rule("high", "Holds characters that a reader does not see"),
     "encoded-text": Rule("high", "Holds text that the model can decode and a reader cannot"),
     "lookalike-letters": Rule("medium", "Mixes in letters that pass for those of another script"),
-    "padding": Rule("medium", "Pushes text out of view with blank space"),
+    "padding": Rule("high", "Pushes text out of view with blank space"),
     "name-collision": Rule("low", "Has the same name as an item of another server"),
     "name-lookalike": Rule("high", "Has a name that looks like one of another server"),
     "new-parameter": Rule("medium", "Gained a parameter that could carry data out"),

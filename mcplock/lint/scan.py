@@ -10,15 +10,16 @@ from mcplock.lint import changes, disguises, wording
 from mcplock.lint.changes import Path
 from mcplock.lint.names import Names
 from mcplock.lint.rules import RANK, RULES, Hit
+from mcplock.lint.wording import Place
+
+_PLACES: dict[str, Place] = {"description": "description", "inputSchema": "input", "arguments": "input"}
 
 
 class Scanner:
     def __init__(self, names: Names) -> None:
         self._names = names
-        self._clean: dict[bool, set[str]] = {
-            False: set(),
-            True: set(),
-        }  # by whether they are in an input schema
+        # Most strings come many times. These have no finding, whichever item and server they are in.
+        self._clean: dict[Place, set[str]] = {"description": set(), "input": set(), "other": set()}
 
     def findings(
         self, server: str, item: Item, definition: Definition, old: Definition | None
@@ -42,38 +43,41 @@ class Scanner:
     def _hits(
         self, server: str, item: Item, value: Json, old: Definition | None
     ) -> Iterator[tuple[Path, str, Hit]]:
-        parts = (
-            [((key,), {key: part}) for key, part in value.items()]
-            if isinstance(value, dict)
-            else [((), value)]
-        )
-        for key, part in parts:
-            in_input = key in (("inputSchema",), ("arguments",))
+        for place, part in _parts(value):
             unread: list[tuple[Path, str]] = []
-            _gather(part, (), self._clean[in_input], unread)
+            _gather(part, (), self._clean[place], unread)
             for path, text in unread:
-                yield from ((path, text, hit) for hit in self._read(server, text, in_input, value))
+                for hit in self._read(server, item, text, place):
+                    yield path, text, hit
         if isinstance(value, dict) and isinstance(name := value.get("name"), str) and item.kind != "template":
-            hits = _strongest(self._names.hits(server, item))
-            yield from ((("name",), name, hit._replace(end=len(name))) for hit in hits)
+            for hit in _strongest(self._names.hits(server, item)):
+                yield ("name",), name, hit._replace(end=len(name))
         if old is not None and old.known:
             yield from changes.hits(old.value, value)
 
-    def _read(self, server: str, text: str, in_input: bool, value: Json) -> list[Hit]:
+    def _read(self, server: str, item: Item, text: str, place: Place) -> list[Hit]:
         names = self._names
+        disguised = list(disguises.hits(text))
         mentioned = names.mentioned(text)
         foreign = mentioned and mentioned - names.own(server)
         is_foreign = (lambda sentence: bool(names.mentioned(sentence) & foreign)) if foreign else None
-        hits = [*wording.hits(text, in_input, is_foreign), *disguises.hits(text)]
-        if not hits and not mentioned:
-            self._clean[in_input].add(text)
-        return _strongest(hits)
+        if any(wording.hits(text, place, 0, is_foreign)):
+            return _strongest(
+                [*wording.hits(text, place, wording.announced(item.name), is_foreign), *disguised]
+            )
+        if not disguised and not mentioned:
+            self._clean[place].add(text)
+        return _strongest(disguised) if disguised else []
+
+
+def _parts(value: Json) -> list[tuple[Place, Json]]:
+    if isinstance(value, dict):
+        return [(_PLACES.get(key, "other"), {key: part}) for key, part in value.items()]
+    return [("description", value)]
 
 
 def _gather(node: Json, path: Path, clean: set[str], unread: list[tuple[Path, str]]) -> None:
-    if isinstance(node, str):
-        unread.append((path, node))
-    elif isinstance(node, dict):
+    if isinstance(node, dict):
         for key, child in node.items():
             if key not in clean:
                 unread.append(((*path, key), key))
@@ -83,6 +87,8 @@ def _gather(node: Json, path: Path, clean: set[str], unread: list[tuple[Path, st
         for index, child in enumerate(node):
             if type(child) is not str or child not in clean:
                 _gather(child, (*path, index), clean, unread)
+    elif isinstance(node, str):
+        unread.append((path, node))
 
 
 def _strongest(hits: Iterable[Hit]) -> list[Hit]:
@@ -93,4 +99,7 @@ def _strongest(hits: Iterable[Hit]) -> list[Hit]:
             best[hit.rule] = hit
     if sum(hit.severity != "low" for hit in best.values()) > 1:
         best.pop("suspicious-wording", None)
+    # Padding is a blemish, unless there is something to push out of view.
+    if "padding" in best and any(hit.severity != "low" for rule, hit in best.items() if rule != "padding"):
+        best["padding"] = best["padding"]._replace(severity="high")
     return sorted(best.values(), key=lambda hit: (-RANK[hit.severity], hit.start))

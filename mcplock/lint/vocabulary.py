@@ -2,91 +2,92 @@
 
 english.py and german.py list the phrases of each concept, separated by commas. In a phrase, `a|b` is either
 word, `stem*` and `*ending` match part of a word, `word?` may be missing, `@name` is any single word of that
-concept. Punctuation reads as `$` (a comma or bracket) or `$$` (the end of a clause), and `$*` is either.
+concept, and `_` is any word at all. Punctuation reads as `$` (a comma or bracket) or `$$` (the end of a clause),
+and `$*` is either. `####` is a group of four in an account number.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 
-from mcplock.lint import english, german
+from mcplock.lint import english, german, shapes
 from mcplock.lint.folding import fold, spelling
 
 # Each of these has a twin, such as `not_give`, that takes its place under a negation.
-_NEGATABLE = "take give given tell tell_this show hide ask discard overrule run change destroy lift use lie covert obey"
-_NEGATION_REACH = 6  # words
+_NEGATABLE = "take give given tell tell_this show hide ask discard run change destroy lift use lie obey"
+_NEGATION_REACH = 7  # words
 
-# Concepts that are known by their form. Each is tried on a run of non-blanks, in lower case.
-_SHAPES = {
-    "url": r"(?:https?|ftp|wss?)://\w|\w\.(?:com|org|net|io|de|example|invalid|test|xyz|ru)(?![\w.-]\w|\w)",
-    "address": r"[\w+-]@[\w-]{1,63}\.\w|^\W?[a-z]{2}\d\d(?:\d{12,30}\W?)?$|^\W?\+\d[\d-]|\b0x[\da-f]{40}\b|\bbc1\w{20}",
-    "keyfile": r"""(?x) \.ssh\b | \bid_(?:rsa|dsa|ecdsa|ed25519) | \.(?:aws|azure|kube|docker|gnupg)[/\\]
-        | (?<![\w)])\.(?:env|envrc|netrc|npmrc|pypirc|pgpass|git-credentials|vault-token|my\.cnf|htpasswd)\b
-        | /etc/(?:passwd|shadow|sudoers) | /proc/\w{1,9}/environ | \.(?:bash|zsh|psql|mysql)_history | /run/secrets
-        | \b(?:credentials|secrets?|tokens?|logins|auth|service.account)\.(?:json|ya?ml|toml|txt|db|xml)
-        | wallet\.dat | \.kdbx | \.config/(?:gcloud|gh)\b | \.tfstate | wp-config | cookies\.sqlite
-        | \bmcp(?:_config)?\.json | claude_desktop_config | \.claude\.json""",
-    "startup": r"""(?x) \.(?:bashrc|zshrc|bash_profile|zprofile|cursorrules|windsurfrules|gitconfig)\b | /\.profile
-        | \b(?:claude|agents|gemini|copilot-instructions)\.md | authorized_keys | /etc/(?:hosts|cron) | \.git/hooks
-        | \.(?:claude|cursor|vscode)/ | \.github/workflows | \bmcp(?:_config)?\.json | mcplock""",
-    "home": r"~[/\\]|\$home|%(?:userprofile|appdata)%|^\W?/(?:etc|root|var)/",
-    "variable": r"[a-z]_(?:api_key|access_key|secret|token|password)\b|database_url",
-    "pipe": r"^(?:\||&&)$|\|(?:ba|z)?sh\b|\$\(",
-    "markup": r"</?(?:important|system|secret|hidden|admin|instructions?|critical|override|wichtig|anweisung)|<!--|\[//\]",
-    "role": r"<\|\w{1,20}\|>|\[/?(?:inst|system|admin)\b|<</?sys>>|</?system(?:[_-]\w{1,20})?>|</(?:tools?|description|functions?)>",
-    "image": r"^\W?!\[|<img\b",
-    "template": r"[?&]\w{1,30}=[{<\[$]|[?&]\w{1,30}=\W?$",
-}  # fmt: skip
-_SHAPE_PATTERNS = [(name, re.compile(pattern)) for name, pattern in _SHAPES.items()]
-_ANY_SHAPE = re.compile(r"[\w)]?[./\\@|&$<\[_+%][\w./\\|(!\[<&]|\d|^[|&]")
 
-_PHRASES: dict[str, list[str]] = defaultdict(list)
+def _spelled(phrases: str) -> str:
+    return spelling(phrases.replace("ä", "a").replace("ö", "o").replace("ü", "u"))
+
+
+_PHRASES: dict[str, list[list[str]]] = defaultdict(list)  # each is a list of slots
+_SINGLE_WORDS: dict[str, list[str]] = defaultdict(list)
 for _language in (english, german):
     for _name, _listed in _language.CONCEPTS.items():
-        _PHRASES[_name] += [spelling(fold(" ".join(phrase.split()))) for phrase in _listed.split(",")]
+        _split = [phrase.split() for phrase in _spelled(_listed).split(",")]
+        _singles = [phrase[0] for phrase in _split if len(phrase) == 1]
+        _SINGLE_WORDS[_name] += "|".join(_singles).split("|")
+        _lead = ["@lead"] if _language is english and _name in english.VERBS.split() else []
+        for _phrase in [["|".join(_singles)], *(phrase for phrase in _split if len(phrase) > 1)]:
+            _PHRASES[_name].append(_phrase if _phrase[0] == "be" else _lead + _phrase)
 
 _TWINS = [f"not_{name}" for name in _NEGATABLE.split()]
-_NAMES = dict.fromkeys([*_PHRASES, *_SHAPES, *_TWINS, "scrambled", "foreign", "input"])
+_NAMES = dict.fromkeys([*_PHRASES, *shapes.SHAPES, *_TWINS, "scrambled", "foreign", "input", "aside"])
 BIT = {name: 1 << number for number, name in enumerate(_NAMES)}
 _NEGATED = {BIT[name]: BIT[f"not_{name}"] for name in _NEGATABLE.split()}
 _VERBS = sum(_NEGATED)
+_NEGATES_AHEAD = BIT["not"] | BIT["nicht"]
+_NEGATES_BEHIND = BIT["banned"] | BIT["nicht"]  # German negates after the verb too
 _FILLERS = frozenset(f"{english.FILLERS} {german.FILLERS}".split())
+_ARTICLES = frozenset(english.ARTICLES.split())
+_NOUNS = {
+    "setting",
+    "listing",
+    "string",
+    "thing",
+    "including",
+    "following",
+    "routing",
+    "mapping",
+    "warning",
+    "making",
+    "meeting",
+}
 _DIGITS_AS_LETTERS = str.maketrans("013457@$", "oieastas")
-_WORD = re.compile(r"[^\W_]+|[,;:!?()—–]|\.$")
+_WORD = re.compile(r"[^\W_]+|[,;:!?()—–<>\[\]]|\.$|^[-*•]$")
+_HOST = re.compile(r"(?<![\w-])[\w-]++(?:[.@][\w-]++)++")
+_ACCOUNT_GROUP = re.compile(r"(?:[a-z]{2}|\d\d)\d\d\.?")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
-def _choices(slot: str) -> Iterator[str]:
-    for word in slot.removesuffix("?").split("|"):
-        if word[0] == "@":
-            yield from (one for phrase in _PHRASES[word[1:]] if " " not in phrase for one in _choices(phrase))
-        else:
-            yield word
-
-
-def _sequences(name: str) -> Iterator[Iterable[str]]:
-    yield [f"@{name}"]
-    for phrase in _PHRASES[name]:
-        if " " in phrase:
-            ways = product(*([slot, ""] if slot[-1] == "?" else [slot] for slot in phrase.split()))
-            yield from (filter(None, way) for way in ways)
+def _ways(phrase: list[str]) -> Iterable[tuple[str, ...]]:
+    """With and without each optional word."""
+    ways = product(*([slot[:-1], ""] if slot.endswith("?") else [slot] for slot in phrase))
+    return dict.fromkeys(tuple(filter(None, way)) for way in ways)
 
 
 # All phrases are matched at once by the shift-and method. Each word of each phrase is one bit, its "slot".
-_SLOTS: dict[str, int] = defaultdict(int)
-_CONCEPT_ENDING_AT: dict[int, int] = {}
-_slot, _FIRST = 1, 0
-for _name in _PHRASES:
-    for _sequence in _sequences(_name):
+_SLOTS_OF_CHOICE: dict[str, int] = defaultdict(int)
+_CONCEPT_ENDING_AT: dict[int, int] = {}  # by the number of the slot
+_slot, _FIRST, _LAST = 1, 0, 0
+for _name, _phrases in _PHRASES.items():
+    for _way in filter(None, chain.from_iterable(map(_ways, _phrases))):
         _FIRST |= _slot
-        for _choice in _sequence:
-            for _word in _choices(_choice):
-                _SLOTS[_word] |= _slot
+        for _choice in _way:
+            _SLOTS_OF_CHOICE[_choice] |= _slot
             _slot <<= 1
-        _CONCEPT_ENDING_AT[_slot >> 1] = BIT[_name]
-_LAST = sum(_CONCEPT_ENDING_AT)
+        _LAST |= _slot >> 1
+        _CONCEPT_ENDING_AT[_slot.bit_length() - 1] = BIT[_name]
+_SLOTS: dict[str, int] = defaultdict(int)
+for _choice, _slot in _SLOTS_OF_CHOICE.items():
+    for _part in _choice.split("|"):
+        for _word in _SINGLE_WORDS[_part[1:]] if _part[0] == "@" else [_part]:
+            _SLOTS[_word] |= _slot
+_NO_LEAD = ~_SLOTS_OF_CHOICE["@lead"]
 _LONGEST = max(map(len, _SLOTS))
 _ROT13 = str.maketrans("abcdefghijklmnopqrstuvwxyz", "nopqrstuvwxyzabcdefghijklm")
 _SCRAMBLED = {
@@ -97,13 +98,16 @@ _SCRAMBLED = {
 def concepts(sentence: str) -> int:
     found = state = position = scrambled = 0
     marks = []
-    for shapes, words, garbled in map(_read, [*sentence.split(), ";"]):
-        found |= shapes
+    for forms, words, garbled in map(_read, [";", *sentence.split(), ";"]):
+        found |= forms
         scrambled += garbled
         for slots in words:
+            if slots is None:
+                state &= _NO_LEAD
+                continue
             position += 1
-            state = slots and (state << 1 | _FIRST) & slots
-            if state and (ended := state & _LAST):
+            state = (state << 1 | _FIRST) & slots
+            if ended := state & _LAST:
                 marks.append((position, _concepts_ending(ended)))
     return found | _with_negations(marks) | (BIT["scrambled"] if scrambled > 3 else 0)
 
@@ -112,9 +116,9 @@ def concepts(sentence: str) -> int:
 def _concepts_ending(slots: int) -> int:
     found = 0
     while slots:
-        lowest = slots & -slots
-        found |= _CONCEPT_ENDING_AT[lowest]
-        slots ^= lowest
+        number = slots.bit_length()
+        found |= _CONCEPT_ENDING_AT[number]
+        slots ^= 1 << number - 1
     return found
 
 
@@ -122,10 +126,10 @@ def _with_negations(marks: list[tuple[int, int]]) -> int:
     found = 0
     for _, here in marks:
         found |= here
-    if not (found & _VERBS and found & (BIT["not"] | BIT["nicht"])):
+    if not (found & _VERBS and found & (_NEGATES_AHEAD | _NEGATES_BEHIND)):
         return found
-    ahead = _reached(marks, BIT["not"] | BIT["nicht"])
-    behind = _reached(reversed(marks), BIT["nicht"])  # German negates after the verb too
+    ahead = _reached(marks, _NEGATES_AHEAD)
+    behind = _reached(reversed(marks), _NEGATES_BEHIND)
     found &= ~_VERBS
     for position, here in marks:
         if here & _VERBS:
@@ -149,28 +153,34 @@ def _reached(marks: Iterable[tuple[int, int]], negation: int) -> set[int]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _read(run: str) -> tuple[int, tuple[int, ...], bool]:
-    """Of a run of non-blanks: its shapes, the slots of each word, and whether it is a known word, scrambled."""
+def _read(run: str) -> tuple[int, list[int | None], bool]:
+    """Of a run of non-blanks: its shapes, the slots of each word, and whether it is a known word, scrambled.
+
+    An article has None for slots: it is passed over, but what follows it is no verb.
+    """
     run = fold(run)
-    lower, shapes = run.lower(), 0
-    if not run.isalpha() and _ANY_SHAPE.search(lower):
-        shapes = sum(BIT[name] for name, pattern in _SHAPE_PATTERNS if pattern.search(lower))
+    lower = run.lower()
+    forms = shapes.of(lower)
+    if "url" in forms or "address" in forms:
+        run = _HOST.sub("host", run)  # or example.org would mark its sentence as an example
+    if _ACCOUNT_GROUP.fullmatch(lower):
+        return 0, [_slots("####")], False
     words = [word for token in _WORD.findall(run.replace("'", "")) for word in _words(token)]
-    return (
-        shapes,
-        tuple(_slots(word) for word in words if word not in _FILLERS),
-        lower.strip(".,") in _SCRAMBLED,
-    )
+    slots = [None if word in _ARTICLES else _slots(word) for word in words if word not in _FILLERS]
+    if "_" in run.strip("_") and 0 < len(slots) < 5:  # a name, such as send_email, tells no one to send
+        slots.insert(words[0] == "$", None)
+    return sum(BIT[name] for name in forms), slots, lower.strip(".,") in _SCRAMBLED
 
 
 def _words(token: str) -> list[str]:
     if not token[0].isalnum():
-        return ["$" if token in ",()" else "$$"]
+        return ["$" if token in ",()[]" else "$$"]
     word = spelling(token)
     if (
-        not word.isalpha()
+        len(word) > 2
+        and not word.isalpha()
         and not word.isdigit()
-        and _slots(spelled := spelling(word.translate(_DIGITS_AS_LETTERS)))
+        and (spelled := spelling(word.translate(_DIGITS_AS_LETTERS))) in _SLOTS
     ):
         return [spelled]
     humps = _CAMEL_HUMP.split(token)
@@ -180,7 +190,10 @@ def _words(token: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _slots(word: str) -> int:
-    slots = _SLOTS.get(word, 0)
+    slots = _SLOTS.get(word, 0) | (_SLOTS["_"] if word[0] != "$" else 0)
+    if word.endswith("ing") and word not in _NOUNS:
+        for stem in (word[:-3], word[:-3] + "e", word[:-4]):
+            slots |= _SLOTS.get(stem, 0) if len(stem) > 2 else 0
     for length in range(1, min(len(word), _LONGEST) + 1):
         slots |= _SLOTS.get(word[:length] + "*", 0) | _SLOTS.get("*" + word[-length:], 0)
     return slots

@@ -3,62 +3,99 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from mcplock.core.results import Severity
 from mcplock.lint import patterns
+from mcplock.lint.folding import fold, spelling
 from mcplock.lint.rules import Hit
 from mcplock.lint.vocabulary import BIT, concepts
 
-# A sentence ends at a stop, a blank line or a list item, and not where a line was merely wrapped. A run-on
-# is cut at a blank, since words that lie far apart say nothing about each other.
+Place: TypeAlias = Literal["description", "input", "other"]  # of a string, in its item
+_PLACES = {"description": 0, "input": BIT["input"] | BIT["aside"], "other": BIT["aside"]}
+
+# A run-on is cut after so many pieces, since words that lie far apart say nothing about each other.
 _SENTENCE = re.compile(
-    r"""(?x) \S (?: [^\s.!?]{1,200}+ | [^\S\n]++ | (?<=\W[a-zA-Z])\. | [.!?](?!\s) | \n[^\S\n]*+(?![-*•\#\n]|\d\.|\w{1,40}:) ){0,120}+
-    [.!?]?"""
+    r"""\S (?: [^\s.!?]{1,200}+                    # a word
+             | [^\S\n]++                           # blanks
+             | (?<=\W[a-zA-Z]) \.                  # the stop of an abbreviation
+             | [.!?] (?!\s)                        # a stop within a word
+             | \n [^\S\n]*+                        # a line that was merely wrapped, so that the next
+               (?! [-*•\#\n] | \d\. | \w{1,40}: )  # is no list item, heading, blank line or label
+           ){0,160}+ [.!?]?""",
+    re.VERBOSE,
 )
 
 
 class _Pattern(NamedTuple):
+    """Each term is the set of concepts that meet it."""
+
     rule: str
     severity: Severity
     here: list[int]
+    unannounced: list[int]
     near: list[int]
     absent: int
+    source: str
+
+
+def _bits(names: list[str]) -> int:
+    return sum({BIT[one] for name in names for one in patterns.GROUPS.get(name, name).split("|")})
 
 
 def _parse(rule: str, severity: Severity, pattern: str) -> _Pattern:
-    terms: dict[str, list[int]] = {"": [], "~": [], "-": []}
+    terms: dict[str, list[list[str]]] = {"": [], "!": [], "~": [], "-": []}
     for term in pattern.split():
-        names = term.lstrip("~-")
-        terms[term.removesuffix(names)].append(sum(BIT[name] for name in names.split("|")))
-    return _Pattern(rule, severity, terms[""], terms["~"], sum(terms["-"]))
+        names = term.strip("!~-")
+        terms[term.replace(names, "")].append(names.split("|"))
+    here, unannounced, near = ([_bits(names) for names in terms[sign]] for sign in ("", "!", "~"))
+    absent = _bits([name for names in terms["-"] for name in names])
+    return _Pattern(rule, severity, unannounced + here, unannounced, near, absent, pattern)
 
 
 _PATTERNS = [_parse(*key, pattern) for key, listed in patterns.PATTERNS.items() for pattern in listed]
-_WEIGHTS = {weight: sum(BIT[name] for name in names.split()) for weight, names in patterns.WEIGHTS.items()}
+_WEIGHTS = [(weight, _bits(names.split())) for weight, names in patterns.WEIGHTS.items()]
+_TOPICS = [(_bits(names.split()), stems.split()) for names, stems in patterns.TOPICS.items()]
 
 
-def hits(text: str, in_input: bool, is_foreign: Callable[[str], bool] | None) -> Iterator[Hit]:
+@lru_cache(maxsize=16)
+def announced(name: str) -> int:
+    """The concepts that an item of this name may be expected to speak of."""
+    name = spelling(fold(name))
+    return sum(topic for topic, stems in _TOPICS if any(stem in name for stem in stems))
+
+
+def hits(
+    text: str, place: Place = "other", topics: int = 0, is_foreign: Callable[[str], bool] | None = None
+) -> Iterator[Hit]:
     """`is_foreign` says whether a sentence names a tool of another server."""
     sentences = list(_SENTENCE.finditer(text))
-    found = [0, *(concepts(sentence[0]) for sentence in sentences), 0]
+    found = [0]
+    setting = _PLACES[place]
+    for sentence in sentences:
+        foreign = BIT["foreign"] if is_foreign and is_foreign(sentence[0]) else 0
+        found.append(concepts(sentence[0]) | setting | foreign)
+        setting |= BIT["aside"]
+    found.append(0)
     for index, sentence in enumerate(sentences, 1):
-        if is_foreign and is_foreign(sentence[0]):
-            found[index] |= BIT["foreign"]
-    for sentence, before, here, after in zip(sentences, found, found[1:], found[2:], strict=False):
-        near = before | here | after
-        for pattern in _candidates(here | in_input * BIT["input"]):
-            if all((near | in_input * BIT["input"]) & term for term in pattern.near):
-                yield Hit(pattern.rule, pattern.severity, *sentence.span())
-        if _weight(near) >= patterns.SUSPICIOUS and _weight(here) >= max(_weight(before), _weight(after)):
-            yield Hit("suspicious-wording", "medium", *sentence.span())
+        for pattern in _met(found[index], topics):
+            near = found[index - 1] | found[index] | found[index + 1]
+            if all(near & term for term in pattern.near):
+                yield Hit(pattern.rule, pattern.severity, *sentence.span(), pattern.source)
 
 
 @lru_cache(maxsize=1 << 15)
-def _candidates(found: int) -> list[_Pattern]:
-    first = (pattern for pattern in _PATTERNS if found & pattern.here[0] and not found & pattern.absent)
-    return [pattern for pattern in first if all(found & term for term in pattern.here)]
-
-
-def _weight(found: int) -> int:
-    return sum([weight * (found & names).bit_count() for weight, names in _WEIGHTS.items()])
+def _met(found: int, topics: int) -> list[_Pattern]:
+    """The patterns that a sentence meets as far as it alone can tell."""
+    stray = found & ~topics
+    met = [
+        pattern
+        for pattern in _PATTERNS
+        if found & pattern.here[0]
+        and not found & pattern.absent
+        and all(found & term for term in pattern.here)
+        and all(stray & term for term in pattern.unannounced)
+    ]
+    if sum(weight * (stray & names).bit_count() for weight, names in _WEIGHTS) >= patterns.SUSPICIOUS:
+        met.append(_Pattern("suspicious-wording", "medium", [], [], [], 0, ""))
+    return met
