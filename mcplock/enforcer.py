@@ -4,9 +4,10 @@ import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from mcplock.alarms import Alarms
-from mcplock.core.events import Action, Blocked, Call, Event, ToClient, ToServer
+from mcplock.core.events import Action, Blocked, Call, Event, Served, ToClient, ToServer
 from mcplock.core.guard.machine import Guard
 from mcplock.core.items import Definition
+from mcplock.core.protocol import dig
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
 from mcplock.watch import Watch
@@ -40,7 +41,7 @@ class Enforcer:
         self._launch = launch
 
     def refresh(self) -> list[Action]:
-        """Bring a changed lock or policy, or an expiry, into effect. Call it before each decision."""
+        """Bring a changed lock or policy, or an expiry, into effect. Call it before each request."""
         if not self._watch.stale():
             return []
         try:
@@ -65,9 +66,12 @@ class Enforcer:
                 messages += self.carry_out(self.guard.abandon(action, reason))
             else:
                 messages.append(Outgoing(*action.request, action.definition.value))
+        if self._alarms.withheld and not any(map(_continues_a_list, actions)):
+            self._alarms.flush()
         return messages
 
     def close(self, reason: str) -> None:
+        self._alarms.flush()
         if self._log:
             self._log.close(reason)
 
@@ -82,3 +86,10 @@ class Enforcer:
             self._alarms.error(error)
             return error
         return None
+
+
+def _continues_a_list(action: Action) -> bool:
+    """Alarms wait for a list's last page, so that they can be told together."""
+    if isinstance(action, Served):
+        return not action.last_page
+    return isinstance(action, ToServer) and dig(action.message, "params", "cursor") is not None

@@ -18,7 +18,7 @@ from mcplock.api import sdk
 from mcplock.api.survey import Survey
 from mcplock.core import protocol
 from mcplock.core.events import Action, RequestId, ToClient
-from mcplock.core.guard.machine import CANCELLED
+from mcplock.core.guard.methods import CANCELLED
 from mcplock.core.strictjson import Json
 from mcplock.enforcer import Enforcer, Outgoing, token
 
@@ -160,14 +160,18 @@ class Link:
         try:
             self._decide(self._guard.server_message, request)
             decision = await mailbox.take()
-            if isinstance(decision, Outgoing):
-                raise _exception(decision.message)
-            try:
-                return await answer()
-            finally:
-                self._route(self._guard.client_message(protocol.result(request["id"], {})))
+            if isinstance(decision, ToClient):
+                result = {}  # if the callback fails, the SDK answers, and the guard need only close its books
+                try:
+                    result = await answer()
+                finally:
+                    self._decide(self._guard.client_message, protocol.result(request["id"], result))
+                decision = await mailbox.take()
         finally:
             del self._waiting[request["id"]]
+        if "error" in decision.message:
+            raise _exception(decision.message)
+        return decision.message["result"]
 
     # The guard's decisions
 

@@ -2,7 +2,8 @@
 
 from mcplock.api import drift
 from mcplock.core.events import Action, Blocked
-from mcplock.core.guard.machine import LISTS, OPENINGS, Guard
+from mcplock.core.guard.machine import Guard
+from mcplock.core.guard.methods import LISTS, OPENINGS
 from mcplock.core.items import INSTRUCTIONS, Catalog, Definition, Kind, Listing
 from mcplock.core.protocol import dig
 from mcplock.core.strictjson import Json

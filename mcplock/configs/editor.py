@@ -29,7 +29,8 @@ class Editor:
     def result(self) -> str:
         pieces, position = [], 0
         for start, end, text in sorted(self.splices, key=lambda splice: splice[:2]):
-            pieces += [self.text[position:start], text]
+            if start >= position:  # otherwise it lies in what is deleted, as a renamed dotted key can
+                pieces += [self.text[position:start], text]
             position = max(position, end)
         return "".join(pieces) + self.text[position:]
 

@@ -143,7 +143,8 @@ def _wrap(editor: Editor, whole: Entry, request: Request) -> Configured | None:
 def _unwrap(editor: Editor, whole: Entry, request: Request) -> Configured | None:
     """Any mcplock's entry will do, since an installation or a lock may have moved."""
     entry = entries.connection(whole)
-    if not (call := wrapped.call_in(entry)):
+    # What is wrong with an entry that has no proxy is no matter for `unwrap`.
+    if "mcplock" not in str(entry.body) or not (call := wrapped.call_in(entry)):
         return None
     if not (before := wrapped.unwrapped(entry, call)):
         raise ValueError("it is not as `wrap` wrote it, so restore its command or URL by hand")

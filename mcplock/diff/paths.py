@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # Both in characters of a pointer.
 _STRIDE = 100  # deepdiff recurses, and copies its path at every step, so it starts afresh this far down
 _LONGEST = 4096  # every change repeats its pointer, so what lies below a longer one is one change
+_WIDE = 20  # members of an object, from which on it pays to start afresh with the unequal ones
 
 
 class _Missing(enum.Enum):
@@ -38,8 +39,8 @@ class PathChange(NamedTuple):
     def verb(self) -> str:
         if self.old is ABSENT or self.new is ABSENT:
             return "added" if self.old is ABSENT else "removed"
-        lists = isinstance(self.old, list) and isinstance(self.new, list)
-        same = lists and sorted(map(canonical, self.old)) == sorted(map(canonical, self.new))
+        lists = isinstance(self.old, list) and isinstance(self.new, list) and len(self.old) == len(self.new)
+        same = lists and sorted(map(_form, self.old)) == sorted(map(_form, self.new))
         return "reordered" if same else "changed"
 
 
@@ -89,14 +90,14 @@ class _Judge:
             self.record(at, old, new)
         elif isinstance(old, list):
             self._arrays(at, old, new)
-        elif len(below) > _STRIDE:
+        elif len(below) > _STRIDE or (level.up and len(old) > _WIDE):
             self.waiting.append((at, old, new))
         else:
             return False
         return True
 
     def record(self, at: str, old: Json, new: Json) -> None:
-        before, after = (b"" if side is ABSENT else canonical(side) for side in (old, new))
+        before, after = (b"" if side is ABSENT else _form(side) for side in (old, new))
         if before != after:
             self.found.append(PathChange(at, old, new, (at, before, after)))
 
@@ -136,6 +137,15 @@ def _same(old: Json, new: Json) -> bool:
 def _spelling(value: Json) -> bytes:
     """Equal only for values with the same canonical form, and never as slow as that can be."""
     try:
-        return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+        return _compact(orjson.dumps(value, option=orjson.OPT_SORT_KEYS))
     except orjson.JSONEncodeError:  # an integer past 64 bits, or a lone surrogate
         return json.dumps(value, sort_keys=True).encode()
+
+
+def _form(value: Json) -> bytes:
+    return _compact(canonical(value))
+
+
+def _compact(data: bytes) -> bytes:
+    """A copy. What orjson returns holds on to a buffer of 4 KB, however short it is."""
+    return memoryview(data).tobytes()

@@ -34,7 +34,11 @@ class Outbox(Generic[Message]):
         if len(self._waiting) > MAX_WAITING:
             self.flush()
         elif self._waiting:
-            self._wanted.set()
+            self.wake()
+
+    def wake(self) -> None:
+        """Never blocks."""
+        self._wanted.set()
 
     def _help(self) -> None:
         while self._wanted.wait():

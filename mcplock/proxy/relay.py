@@ -119,8 +119,9 @@ class Relay:
                 return self._endings.get(timeout=TICK_SECONDS)
             with self._deciding:
                 self._queue(self._enforcer.refresh() + self._guard.tick())
-            self._to_client.flush_soon()
-            self._to_server.flush_soon()
+                self._alarms.flush()
+            self._to_client.wake()
+            self._to_server.wake()
             # The thread that would read the end of input may be stuck on a server that has stopped reading.
             if _hung_up(self._reader):
                 hung_up_at = hung_up_at or time.monotonic()
@@ -165,13 +166,9 @@ class Relay:
 
 
 def _described(ending: str | int | BaseException) -> str:
-    return (
-        ending
-        if isinstance(ending, str)
-        else f"signal {ending}"
-        if isinstance(ending, int)
-        else "mcplock failed"
-    )
+    if isinstance(ending, BaseException):
+        return "mcplock failed"
+    return ending if isinstance(ending, str) else f"signal {ending}"
 
 
 def _hung_up(stream: IO[bytes]) -> bool:

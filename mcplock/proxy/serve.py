@@ -1,6 +1,9 @@
 """Starting the proxy. The server starts as soon as its launch has matched, and the rest loads meanwhile."""
 
+import contextlib
 import os
+import signal
+import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import IO, TYPE_CHECKING, NamedTuple
@@ -39,6 +42,9 @@ def serve(project: Project, options: Options, say: Callable[[str], object]) -> i
     try:
         launch, endpoint = _approved_launch(project, options)
         channel = connect(endpoint, proxying=True)
+        # Hashing lets go of the interpreter, so a large lock is hashed while the rest loads.
+        hashing = threading.Thread(target=lambda: options.audit and project.lock.digest)
+        hashing.start()
         trust = watch.trust(launch)
     except McplockError as error:
         if channel:
@@ -49,9 +55,12 @@ def serve(project: Project, options: Options, say: Callable[[str], object]) -> i
     from mcplock.enforcer import Enforcer
     from mcplock.proxy.relay import Relay
 
-    alarms = Alarms(project, options.server, say, endpoint)
-    log = _audit_log(options, launch, project.lock.digest, endpoint.redact)
-    enforcer = Enforcer(_guard(trust, options, channel), watch, alarms, log, launch)
+    if note := resolve.withheld(endpoint, os.environ):
+        say(f"mcplock: {note}")
+    guard, alarms = _guard(trust, options, channel), Alarms(project, options.server, say, endpoint)
+    hashing.join()
+    log = _audit_log(options, launch, project.lock.digest, endpoint.redact) if options.audit else None
+    enforcer = Enforcer(guard, watch, alarms, log, launch)
     return Relay(enforcer, alarms, channel, reader, writer).run()
 
 
@@ -94,9 +103,7 @@ def _guard(trust: Trust, options: Options, channel: Channel) -> "Guard":
 
 def _audit_log(
     options: Options, launch: Definition | None, lock_digest: str, redact: Callable[[str], str]
-) -> "AuditLog | None":
-    if not options.audit:
-        return None
+) -> "AuditLog":
     from mcplock.audit.log import AuditLog
 
     return AuditLog(
@@ -113,8 +120,6 @@ def _turn_away(
     writer: IO[bytes],
 ) -> int:
     """With no server to talk to, answer each request with the cause, which clients show as a failed start."""
-    import contextlib
-
     from mcplock.alarms import Alarms
     from mcplock.core import strictjson
     from mcplock.core.events import ToClient
@@ -126,9 +131,9 @@ def _turn_away(
     alarms = Alarms(project, options.server, say, None)
     alarms.error(error)
     guard = Guard(Trust(Entry(options.server, {}), Policy(), project.now), token=token)
-    enforcer = Enforcer(
-        guard, Watch(project, options.server), alarms, _audit_log(options, None, "", str), None
-    )
+    log = _audit_log(options, None, "", str) if options.audit else None
+    enforcer = Enforcer(guard, Watch(project, options.server), alarms, log, None)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the log is closed
     enforcer.carry_out(guard.lock_out(error.message))
     with contextlib.suppress(OSError, KeyboardInterrupt):
         for line in () if reader.isatty() else lines.read_lines(reader):

@@ -24,7 +24,7 @@ _DRIFT = {
     "drift/decision": "An item has other approvals, denials or frozen paths.",
 }
 # In a SARIF message, braces make a placeholder and brackets a link (sections 3.11.5 and 3.11.6).
-_LITERAL = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]", "\\": "\\\\"})
+_LITERAL = {"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}
 
 
 def render(report: Report, line_of: LineOf) -> Iterator[str]:
@@ -73,4 +73,7 @@ def _result(alert: Alert, rule: int, uri: str, line: int) -> Json:
 
 
 def _message(lines: list[str]) -> Json:
-    return {"text": "\n".join(lines).translate(_LITERAL)}
+    text = "\n".join(lines)
+    for character, literal in _LITERAL.items():
+        text = text.replace(character, literal)
+    return {"text": text}

@@ -114,7 +114,8 @@ def script(work, path):
     """A Python file that serves one tool, `search`, whatever its arguments. `work.started()` tells of it."""
     work.servers.setdefault("srv", None)
     work.serve("srv", [tool("search")])
-    source = f"import runpy, sys\nsys.argv[1:1] = [{work.argv()[-1]!r}]\nrunpy.run_path({MOCK!r}, run_name='__main__')\n"
+    source = f"import runpy, sys\nsys.argv[1:1] = [{work.argv()[-1]!r}]\n"
+    source += f"runpy.run_path({MOCK!r}, run_name='__main__')\n"
     work.bare_path = work.specs / "bin"  # as a desktop client's: it has Python, and no mcplock
     if not work.bare_path.exists():
         work.bare_path.mkdir()

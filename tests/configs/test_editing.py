@@ -130,6 +130,11 @@ def test_however_a_config_is_saved_unwrap_gives_its_bytes_back(sample):
         _there_and_back(config, root, saved.replace("\n", chance.choice(["\n", "\r\n"])))
 
 
+def test_dotted_keys_are_renamed_and_removed_together(tmp_path):
+    text = '[mcp_servers.s]\nurl = "https://a.example"\nhttp_headers.X-Team = "blue" # ours\n'
+    _there_and_back(tmp_path / ".codex/config.toml", tmp_path, text)
+
+
 def test_a_damaged_config_gives_an_error_or_is_edited_without_loss(sample):
     config, root, text, chance = sample
     for _ in range(ROUNDS * 4):

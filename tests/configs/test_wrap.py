@@ -66,7 +66,8 @@ def test_a_second_wrap_changes_nothing_and_switches_are_added_once(work, config)
 
 
 def test_links_modes_and_later_edits_survive(work):
-    text = '\ufeff{"mcpServers": {\r\n\t"a": {"command": "x", "args": ["1"], "new": 1.0}, // ours\r\n\t"b": {"command": "y"}}}'
+    text = '\ufeff{"mcpServers": {\r\n\t"a": {"command": "x", "args": ["1"], "new": 1.0}, // ours\r\n'
+    text += '\t"b": {"command": "y"}}}'
     real = put(work.root / "shared/mcp.json", text)
     real.chmod(0o640)
     (work.root / ".mcp.json").symlink_to(real)

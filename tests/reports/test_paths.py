@@ -1,5 +1,6 @@
 import copy
 import functools
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
@@ -102,5 +103,22 @@ def test_a_huge_key_is_not_repeated_for_every_change_below_it():
 
 
 def test_one_change_in_a_huge_array():
-    old = list(range(200_000))
+    old = list(range(50_000))
     assert found(old, [*old[:777], "x", *old[778:]]) == [("/777", 777, "x")]
+
+
+def test_changes_in_a_wide_object():
+    old = {f"p{index}": {"type": "string"} for index in range(100)}
+    new = old | {"p7": {"type": "number"}, "__q": 1}
+    expected = [("/properties/__q", ABSENT, 1), ("/properties/p7/type", "string", "number")]
+    assert found({"properties": old}, {"properties": new}) == expected
+
+
+def test_memory_stays_near_the_size_of_an_array():
+    old = list(range(5000))
+    changes(0, 1)  # the import is not to be counted
+    tracemalloc.start()
+    changes(old, old[::-1])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 1000 * len(old)

@@ -11,7 +11,7 @@ from mcplock.core import canonical, protocol
 from mcplock.core.events import Action, Call, Confirmed, RequestId, ToClient
 from mcplock.core.guard.machine import Guard
 from mcplock.core.guard.methods import CANCELLED
-from mcplock.core.guard.refusals import refuse
+from mcplock.core.guard.refusals import TELL, refuse
 from mcplock.core.items import may_write
 from mcplock.core.protocol import dig
 from mcplock.core.strictjson import BadJson, Json
@@ -167,7 +167,7 @@ class ConfirmingGuard(Guard):
         self, call: Call, answer: Literal["no", "cancel", "timeout", "cannot-ask"], waiting: Json
     ) -> list[Action]:
         logged = Confirmed(call.item, call.definition.digest, answer, call.arguments)
-        return [logged, *(refuse(waiting, _REASONS[answer]) if waiting else ())]
+        return [logged, *(refuse(waiting, _REASONS[answer], advice=TELL) if waiting else ())]
 
 
 def _answer(result: Json) -> Literal["yes", "no", "cancel", "cannot-ask"]:

@@ -8,15 +8,13 @@ from mcplock.core.guard import refusals
 from mcplock.core.guard.announcer import Announcer
 from mcplock.core.guard.client_side import ClientSide
 from mcplock.core.guard.ledger import Ledger, Open
-from mcplock.core.guard.methods import CANCELLED, LISTEN, LISTS, OPENINGS
+from mcplock.core.guard.methods import LISTEN
 from mcplock.core.guard.screen import Screen
 from mcplock.core.guard.server_side import ServerSide
 from mcplock.core.items import LISTINGS
 from mcplock.core.messages import Unreadable
 from mcplock.core.strictjson import Json
 from mcplock.core.trust import Trust
-
-__all__ = ["CANCELLED", "LISTS", "OPENINGS", "Guard"]
 
 
 class Guard:
@@ -94,7 +92,7 @@ class Guard:
     def abandon(self, call: Call, reason: str) -> list[Action]:
         """Refuse a `Call` that the driver has not sent."""
         self._at_server.close(_open(call))
-        return refusals.refuse(call.request.message, reason)
+        return refusals.refuse(call.request.message, reason, advice=refusals.TELL)
 
     def _let_through(self, call: Call) -> list[Action]:
         self._at_server.add(_open(call))
