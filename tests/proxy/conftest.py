@@ -11,7 +11,7 @@ def era(request):
 @pytest.fixture
 def client(work):
     """An open legacy connection, through the proxy, to a server whose READ and WRITE are approved."""
-    work.approved([READ, WRITE])
+    work.pin(tools=[READ, WRITE])
     client = work.proxy()
     client.open()
     return client
