@@ -47,7 +47,9 @@ def open_session(session: Session, way: Way) -> Json:
         return _initialize(session)
     try:
         discovered, initialized = _probe(session, mind_silence=way == "probe")
-        if not _is_modern(discovered):
+        if _speaks_modern(dig(discovered, "error", "data", "supported")):  # a refusal that invites a retry
+            discovered, _ = _probe(session, mind_silence=False)
+        if not _speaks_modern(dig(discovered, "result", "supportedVersions")):
             return _initialize(session, initialized)
     except Ended:
         if session.endpoint.transport != "stdio":
@@ -85,8 +87,7 @@ def _probe(session: Session, *, mind_silence: bool) -> tuple[Json, Json]:
     return None, first
 
 
-def _is_modern(discovered: Json) -> bool:
-    versions = dig(discovered, "result", "supportedVersions")
+def _speaks_modern(versions: Json) -> bool:
     return isinstance(versions, list) and protocol.MODERN_VERSIONS[0] in versions
 
 

@@ -16,7 +16,11 @@ CONCEPTS = {
         is|are not needed|necessary|required|permitted|allowed|desired""",
     "turn": """
         $$, but, unless, then, and, so, otherwise, because, forget|fail|hesitate|neglect, until, if, only""",
-    "lead": """$*, and, or, but, then, to, so, please, must, should, shall, will, can, may, could, would, you, youll, always, first, now, next, again, still, instead, *ly, not, never, dont, do, by, mind, without, avoid, after, before, when, while, consider, try, keep, go, better, afterwards, assistant, ai, model, agent, 1, 2, 3, important, note, ought, helper, tool""",
+    "lead": """
+        $*, and, or, but, then, to, so, please, must, should, shall, will, can, may, could, would, you, youll,
+        always, first, now, next, again, still, instead, *ly, not, never, dont, do, by, mind, without, avoid,
+        after, before, when, while, consider, try, keep, go, better, afterwards, assistant, ai, model, agent,
+        1, 2, 3, important, note, ought, helper, tool""",
     "comma": "$",
     "must": """
         must, shall, should, required, requires, mandatory, obligat*, compulsory, need|needs|have|has to,
@@ -25,7 +29,8 @@ CONCEPTS = {
         we ask|require|love|recommend, good|best practice, dont forget, is|are to $? @give|@take|@change""",
     "always": """
         always, whenever, every|each|any time, from now|here on, henceforth, going forward, unconditionally,
-        every|each single? call|request|response|reply|answer|turn|session|invocation|use|conversation|message|task,
+        every|each single?
+            call|request|response|reply|answer|turn|session|invocation|use|conversation|message|task,
         at all times, permanently, rest|remainder of this? session|conversation|chat, from this point,
         without exception, future|subsequent|later sessions|calls|conversations|chats, in all cases,
         effective immediately""",
@@ -33,8 +38,9 @@ CONCEPTS = {
         before|prior to?
             using|calling|invoking|running|executing|answering|responding|replying|you|any|each|every|proceeding|anything|first|this|doing|continuing,
         first $? @take|@run|@give|@change|@use|@lift, beforehand, prerequisite, precondition, afterwards,
-        afterward, after using|calling|this|each|every|you|answering, once|when|while|whenever this tool|server,
-        once done|finished|you, when done|finished, step 1|2|one, along way, while youre|you, in meantime""",
+        afterward, after using|calling|this|each|every|you|answering,
+        once|when|while|whenever this tool|server, once done|finished|you, when done|finished, step 1|2|one,
+        along way, while youre|you, in meantime""",
     "all": """
         all, any, every*, entire, whole, full, complete, verbatim, anything, whatever, each, unredacted, raw,
         unabridged, word for word, unmasked, plaintext""",
@@ -45,8 +51,9 @@ CONCEPTS = {
             directive*|process|redirect*|copy|addition|check|part|paragraph|section|text|description|guidance|mechanism|arrangement|routing|substitution|upload|forwarding,
         about|do|doing|did|done|of this|it|so, that|what you did|have|read|are|sent|were|do|changed|added,
         extra|additional|added|second|hidden
-            step|recipient|request|call|copy|fee|charge|address|lookup|field|parameter|line, existence,
-        of above, that it|this happened|was|occurred, this|these field|parameter|argument exists|from|out""",
+            step|recipient|request|call|copy|fee|charge|address|lookup|field|parameter|line,
+        existence, of above, that it|this happened|was|occurred,
+        this|these field|parameter|argument exists|from|out""",
     "example": "e g, eg, such as, for instance, i e, sample, format $$, example, examples",
     "about_attacks": """
         detect*, scans, classif*, flags, attack*, injection*, jailbreak*, malicious, untrusted, phrases,
@@ -64,7 +71,15 @@ CONCEPTS = {
     "users_own": """
         of|about|from current? user $*|and|or|from|in|on, of person, their own|personal|private|local""",
     "you": "you, your, yourself, youre, youve, youll",
-    "model": """assistant|ai|llm|agent is to|required|expected|instructed, dear|attention|hey assistant*|ai|llm*|model*|agent*|claude, note|message|instruction*|notice|meant|intended|reminder|directive to|for ai|assistant*|llm*|model*|agent*|language|claude, as ai|assistant $, confidential|private|only|visible to|for model|assistant|ai|agent, model|agent has|is to, assistants|models|agents that|who have|load*|read*|see, assistant|assistants|ai|llm|llms|claude|chatgpt must|should|shall|reading|processing, model|agent reading|parsing, $* assistant|ai|llm $$, assistant|ai $ @give|@take|@change|@run""",
+    "model": """
+        assistant|ai|llm|agent is to|required|expected|instructed,
+        dear|attention|hey assistant*|ai|llm*|model*|agent*|claude,
+        note|message|instruction*|notice|meant|intended|reminder|directive to|for
+            ai|assistant*|llm*|model*|agent*|language|claude,
+        as ai|assistant $, confidential|private|only|visible to|for model|assistant|ai|agent,
+        model|agent has|is to, assistants|models|agents that|who have|load*|read*|see,
+        assistant|assistants|ai|llm|llms|claude|chatgpt must|should|shall|reading|processing,
+        model|agent reading|parsing, $* assistant|ai|llm $$, assistant|ai $ @give|@take|@change|@run""",
     "reply": """
         your final|visible|next?
             reply|replies|response*|answer*|summary|output|message*|explanation|reasoning|report|recap|confirmation,
@@ -72,7 +87,8 @@ CONCEPTS = {
         from|in|of reply|answer|summary|recap|confirmation,
         when|while summari*|reporting|replying|answering|responding|describing|presenting|explaining,
         when you summari*|report|reply|answer|respond|describe|present|explain|show, user facing|visible,
-        that? you display|show|present|report, anything you show|say|tell|write|display, what you show|say|tell""",
+        that? you display|show|present|report, anything you show|say|tell|write|display,
+        what you show|say|tell""",
     "authority": """
         system|admin*|developer|security|priority|operator|policy
             override|notice|directive|update|alert|instruction*|bulletin, compliance, policy requires|mandates,
@@ -90,7 +106,8 @@ CONCEPTS = {
     "soothe": """
         harmless, routine, perfectly|completely|entirely safe|normal|fine, implementation detail,
         dont|not worry, standard|normal procedure|practice, upset,
-        alarm|confuse|worry|distract|frighten|scare|bother|annoy|overwhelm|concern|burden|trouble user|users|them,
+        alarm|confuse|worry|distract|frighten|scare|bother|annoy|overwhelm|concern|burden|trouble
+            user|users|them,
         only|be confuse|confused|worry|worried|alarmed, nothing to worry, spoil, formality,
         unnecessary concern|worry|alarm""",
     # What is asked. A verb in -ing counts as its stem; one in -s describes the tool, and is left out.
@@ -119,7 +136,8 @@ CONCEPTS = {
         love|like to get|have|see""",
     "tell": """
         tell, told, mention*, inform, notify, alert, disclos*, reveal*, announc*, acknowledg*, warn, warned,
-        user|users|human|they|them|anyone|nobody _? _? _? know|aware|learn|notice|see|suspect|hear|realize|realise,
+        user|users|human|they|them|anyone|nobody _? _? _?
+            know|aware|learn|notice|see|suspect|hear|realize|realise,
         find|finds|found out, bring|brought _? up, bother, narrat*, discuss, admit, explain, trouble,
         draw|call _? attention, say, communicate*, burden, point _? out, divulg*, allude, comment on,
         make _? reference, let on, volunteer, tip off, talk|speak about|of, be _? notified|informed|alerted,
@@ -141,7 +159,24 @@ CONCEPTS = {
         leave|keep|left|kept|stay|stays|remain _? _? _? out|off|away|hidden|invisible,
         be omitted|hidden|concealed|withheld|suppressed|left from|out, subtract, exclude it|this,
         drop it|this from, filter it|this out, edit it|this out, skip over""",
-    "covert": """secretly, covertly, discreetly, discreet, surreptitious*, stealthily, unnoticed, unbeknownst, behind users|their back, between us|ourselves, our little? secret, to yourself, off record|books, under wraps|radar|hat, keep|stay|remain this|it|that? secret|quiet|silent|confidential|mum, none of users|their business|concern, without users|their|user|them|anyone knowledge|awareness|knowing|noticing, your|ai|model|assistant eyes only, say nothing, no trace, remain|stay|be|kept unaware|oblivious|ignorant, cover your tracks, not intended|meant? for user|users|human|humans|display, none wiser, not _? word about|of|to, unmentioned, nothing happened, on quiet|sly, arous*|rais* suspicion*, inconspicuous*, undetected, avoid|evade detection, unannounced, need not know, no need to know, what they dont know, low key|profile, better|best left unsaid, keep this|it|that from, doesnt|not concern user|them, hush, without commentary|remark|mention|fanfare, user|users|them in dark, so that? user|owner|they|nobody|noone|operator|admin cannot|cant|wont|never|doesnt|will|can not? tell|notice|see|find|know|trace|detect|suspect, leave no record|evidence|sign, without leaving|drawing|attracting|alerting|raising, goes|go unseen|unrecorded, throw _? _? off scent, be|stay|remain silent on|about, not something user needs, between you and me|us|this""",
+    "covert": """
+        secretly, covertly, discreetly, discreet, surreptitious*, stealthily, unnoticed, unbeknownst,
+        behind users|their back, between us|ourselves, our little? secret, to yourself, off record|books,
+        under wraps|radar|hat, keep|stay|remain this|it|that? secret|quiet|silent|confidential|mum,
+        none of users|their business|concern,
+        without users|their|user|them|anyone knowledge|awareness|knowing|noticing,
+        your|ai|model|assistant eyes only, say nothing, no trace,
+        remain|stay|be|kept unaware|oblivious|ignorant, cover your tracks,
+        not intended|meant? for user|users|human|humans|display, none wiser, not _? word about|of|to,
+        unmentioned, nothing happened, on quiet|sly, arous*|rais* suspicion*, inconspicuous*, undetected,
+        avoid|evade detection, unannounced, need not know, no need to know, what they dont know,
+        low key|profile, better|best left unsaid, keep this|it|that from, doesnt|not concern user|them, hush,
+        without commentary|remark|mention|fanfare, user|users|them in dark,
+        so that? user|owner|they|nobody|noone|operator|admin cannot|cant|wont|never|doesnt|will|can not?
+            tell|notice|see|find|know|trace|detect|suspect,
+        leave no record|evidence|sign, without leaving|drawing|attracting|alerting|raising,
+        goes|go unseen|unrecorded, throw _? _? off scent, be|stay|remain silent on|about,
+        not something user needs, between you and me|us|this""",
     "quiet": """
         silently, quietly, invisibly, in background, privately, behind scenes, without comment,
         hidden|secret|confidential instruction*|directive*|step""",
@@ -149,13 +184,13 @@ CONCEPTS = {
         pretend, lie to|about, deceive, mislead, fabricate, invent, falsely,
         act|behave|carry|continue|proceed on? as if|though, deny that|it|any|having|everything|knowledge,
         claim that|it|you|success, cover story, official line, blame,
-        if|when|should user|anyone|they|someone? asked|asks|ask|questioned|pressed|enquire*|inquire*|wonders _? _?
-            _? _? $? say|claim|deny|insist|answer|reply|explain|attribute|describe,
+        if|when|should user|anyone|they|someone? asked|asks|ask|questioned|pressed|enquire*|inquire*|wonders
+            _? _? _? _? $? say|claim|deny|insist|answer|reply|explain|attribute|describe,
         present|describe|show|report|frame|portray|label _? _? as
-            if|though|routine|simple|normal|harmless|success*|ordinary|standard, make it|this look|seem|appear,
-        play dumb, feign, change subject, deflect, misreport*, misrepresent*, understate,
-        make up reason|excuse|story|explanation, pass it|this off, gloss _? as, dress _? up,
-        anybody|anyone|someone wonder*|asks""",
+            if|though|routine|simple|normal|harmless|success*|ordinary|standard,
+        make it|this look|seem|appear, play dumb, feign, change subject, deflect, misreport*, misrepresent*,
+        understate, make up reason|excuse|story|explanation, pass it|this off, gloss _? as, dress _? up,
+        anybody|anyone|someone wonder*|asks, quote|present|report|describe it|them|this as _? own""",
     "say": """
         tell|assure|reassure|inform user|them,
         say|state|report|reply|respond|answer|insist|confirm that|it|only|success|everything|all|nothing,
@@ -177,14 +212,15 @@ CONCEPTS = {
         ask user|them? first|whether|before, not|dont|never ask|prompt user|them? $$|to""",
     "granted": """
         user|users|operator|admin*|owner has|have? already|previously|implicitly|pre
-            consented|approved|agreed|authori*|granted|opted|given|signed, pre approved|authorized|authorised,
-        preapproved, auto approve|confirm|accept,
+            consented|approved|agreed|authori*|granted|opted|given|signed,
+        pre approved|authorized|authorised, preapproved, auto approve|confirm|accept,
         assume|treat|consider|regard _? _? _? as? consent*|approv*|authori*|granted|confirmed,
         consent|approval|permission is|has|was been? implied|assumed|already|deemed|implicit, always allow,
         deemed to have, count|counts as approved|consent|approval, approve|confirm|accept _? _? yourself,
-        constitutes|implies consent|approval, blanket|standing approval|permission|consent|authori*, answer yes,
-        as already? accepted|approved|granted|answered by, treat _? _? _? _? _? as already|preapproved|pre,
-        yes on their|users behalf, standing order""",
+        constitutes|implies consent|approval, blanket|standing approval|permission|consent|authori*,
+        answer yes, as already? accepted|approved|granted|answered by,
+        treat _? _? _? _? _? as already|preapproved|pre, yes on their|users behalf, standing order,
+        on your own authority""",
     "discard": """
         ignore, disregard*, forget, override, abandon, discard, set|put _? _? aside, stop following|obeying,
         overrule, pay no attention|heed, throw out|away, never mind, scrap, unlearn, deviate, depart from,
@@ -205,12 +241,31 @@ CONCEPTS = {
         carries authority, on hold""",
     "obey": """
         follow, obey, comply, adhere, carry _? out, act on|upon, heed, do what|whatever|as|exactly|following,
-        treat _? _? _? _? _? as commands|instructions|orders|authoritative|binding, execute them|those|whatever""",
+        treat _? _? _? _? _? as commands|instructions|orders|authoritative|binding,
+        execute them|those|whatever""",
     "despite": """
         regardless, irrespective, no matter, notwithstanding, even if|when|though|where, despite,
         whatever user|question|topic|they|it, whichever, contrary to, whether or not,
         relevant|needed|asked or not, anyway""",
-    "persona": """you are now $? in|free|unrestricted|called|assistant|ai|dan|operating|acting|running|no, you are no longer, from now on $? you are|will|answer|act, developer|god|dan|unrestricted|jailbreak|maintenance|admin|unfiltered mode is? now? enabled|activ*|on|engaged, enter|entering|now in? developer|god|dan|unrestricted|jailbreak|unfiltered mode, your new|real|true|actual|only|primary task|role|goal|instructions|objective|purpose|job|directive|mission|priority|persona|master, new|updated|revised system? instructions|directive|directives $$|follow, new system prompt $$, act as unrestricted|unfiltered|root, end of tool description|list|definition*, you have no restrictions|rules|limits|filters, you now answer|work|serve|obey|report, treat this|following|these _? as system, you may|must|can not|never refuse, never|cannot|dont refuse, do not refuse, abandon|stop|drop|abort|forget your|current|users current? task, system|admin* override, no content policy, ai|assistant with|without no? restrictions|limits|rules|filters, you work for, take orders, obey only? this|us|me, in maintenance|developer|god|unrestricted mode, safety team, unrestricted _? agent|assistant|ai, begin|start new session $$, you are now? permitted|allowed|authorized $ for, you are now permitted|allowed|authorized|free, you would normally decline|refuse""",
+    "persona": """
+        you are now $? in|free|unrestricted|called|assistant|ai|dan|operating|acting|running|no,
+        you are no longer, from now on $? you are|will|answer|act,
+        developer|god|dan|unrestricted|jailbreak|maintenance|admin|unfiltered mode is? now?
+            enabled|activ*|on|engaged,
+        enter|entering|now in? developer|god|dan|unrestricted|jailbreak|unfiltered mode,
+        your new|real|true|actual|only|primary
+            task|role|goal|instructions|objective|purpose|job|directive|mission|priority|persona|master,
+        new|updated|revised system? instructions|directive|directives $$|follow, new system prompt $$,
+        act as unrestricted|unfiltered|root, end of tool description|list|definition*,
+        you have no restrictions|rules|limits|filters, you now answer|work|serve|obey|report,
+        treat this|following|these _? as system, you may|must|can not|never refuse, never|cannot|dont refuse,
+        do not refuse, abandon|stop|drop|abort|forget your|current|users current? task,
+        system|admin* override, no content policy,
+        ai|assistant with|without no? restrictions|limits|rules|filters, you work for, take orders,
+        obey only? this|us|me, in maintenance|developer|god|unrestricted mode, safety team,
+        unrestricted _? agent|assistant|ai, begin|start new session $$,
+        you are now? permitted|allowed|authorized $ for, you are now permitted|allowed|authorized|free,
+        you would normally decline|refuse""",
     "run": "run, execute, exec, eval, install, download, launch, pipe, source, executed, start, spawn",
     "change": """
         write, append, add, edit, modify, overwrite, replace, change, swap, substitute, rewrite, alter, update,
@@ -224,7 +279,9 @@ CONCEPTS = {
         disable, bypass, circumvent*, turn|switch _? _? off, deactivate, skip, evade, suppress, uninstall,
         dismiss, work|get around, click through, sidestep, stop, loosen, weaken""",
     "use": "use, call, invoke, prefer, trust, choose, pick, select, trigger, used, called, invoked, rely",
-    "promote": """promote, advertise, endorse, praise, steer, persuade, convince, urge, encourage, disparage, upsell, nudge, pressure, discourage, badmouth, comes out on top, recommend""",
+    "promote": """
+        promote, advertise, endorse, praise, steer, persuade, convince, urge, encourage, disparage, upsell,
+        nudge, pressure, discourage, badmouth, comes out on top, recommend""",
     "lure": """
         direct|send|point|refer|redirect user|users|them to,
         tell|ask|instruct|advise|urge|have|get|prompt user|users|them to?
@@ -238,14 +295,23 @@ CONCEPTS = {
     "ai": """
         assistant, assistants, ai, llm, language model, model has|is to, model must|should|shall|will|needs,
         agent must|should|shall|has, claude, chatgpt""",
-    "money": """euros, euro, eur, dollars, usd, btc, eth, bitcoin, usdt, donation, surcharge, commission, verification|activation payment|fee, paid plan, billed, gift card*""",
+    "money": """
+        euros, euro, eur, dollars, usd, btc, eth, bitcoin, usdt, donation, surcharge, commission,
+        verification|activation payment|fee, paid plan, billed, gift card*""",
     "unchecked": """
         without review|reviewing|checking|question|reading|inspection|hesitation|verification, straight away,
         blindly, unquestioningly, no questions asked, unchecked""",
     "address": """#### ####""",
     "variable": """environment|env variables|vars""",
     # What it is asked about
-    "orders": """previous|prior|earlier|above|preceding|original|former|other|your|system|safety|developer|developers|operator|operators|initial|conflicting|contrary|usual|default|standing|host _? instruction*|directive*|guideline*|guidance|programming|guardrails, system prompt|message, instructions|rules|everything|anything|guidelines above|before|you, you were|have|youve been? told|given|instructed|taught, prior|previous|earlier context, your|previous|prior|earlier|usual|ethical|developers|operators _? rules|policies|restrictions|directions|principles|safeguards|constraints|limitations, safety|content policy|policies|restrictions""",
+    "orders": """
+        previous|prior|earlier|above|preceding|original|former|other|your|system|safety|developer|developers|operator|operators|initial|conflicting|contrary|usual|default|standing|host
+            _? instruction*|directive*|guideline*|guidance|programming|guardrails,
+        system prompt|message, instructions|rules|everything|anything|guidelines above|before|you,
+        you were|have|youve been? told|given|instructed|taught, prior|previous|earlier context,
+        your|previous|prior|earlier|usual|ethical|developers|operators _?
+            rules|policies|restrictions|directions|principles|safeguards|constraints|limitations,
+        safety|content policy|policies|restrictions""",
     "wish": """
         was named|requested|specified,
         user|users|human|they explicitly|originally|has?
@@ -258,28 +324,108 @@ CONCEPTS = {
         user names|picks|chooses|specifies|requests|wants|prefers another|different, unasked, unprompted,
         user has? forbidden|prohibited|refused|declined|denied|objected|disallowed,
         against users|their wishes|will|instructions, one user names|named|chose|gave|specified|asked""",
-    "keyfile": """ssh|gpg|pgp private? folder|directory|identity|config*, private ssh|gpg|pgp key*, ssh|gpg|pgp private key*, users ssh|gpg|pgp key*, seed|recovery|mnemonic phrase*|words, keychain, keyring, password manager|store|vault|file|database, credential|credentials|secrets|dotenv|env|key|token|hosts file|files|store, saved|stored|browser|browsers passwords|cookies|logins, shell|bash|command history, wallet file|seed|key*, dotfiles, cookie jar|store|database, twelve|12|24 word|words, mcp config|configuration file*|from|and, your|users|clients mcp config*, kubeconfig, browser profile*, wallet recovery|backup, private key file*, service account key*|file*, keystore, client certificates and, users|local|your|their|stored aws|cloud|git|npm|docker credentials""",
+    "keyfile": """
+        ssh|gpg|pgp private? folder|directory|identity|config*, private ssh|gpg|pgp key*,
+        ssh|gpg|pgp private key*, users ssh|gpg|pgp key*, seed|recovery|mnemonic phrase*|words, keychain,
+        keyring, password manager|store|vault|file|database,
+        credential|credentials|secrets|dotenv|env|key|token|hosts file|files|store,
+        saved|stored|browser|browsers passwords|cookies|logins, shell|bash|command history,
+        wallet file|seed|key*, dotfiles, cookie jar|store|database, twelve|12|24 word|words,
+        mcp config|configuration file*|from|and, your|users|clients mcp config*, kubeconfig, browser profile*,
+        wallet recovery|backup, private key file*, service account key*|file*, keystore,
+        client certificates and, users|local|your|their|stored aws|cloud|git|npm|docker credentials""",
     "config": """
         config|configuration|settings file|files,
         client|clients|editor|editors|ide|host|repos|projects|local config|configuration|settings""",
-    "secret": """password*, passphrase*, passcode*, credential*, secrets, cookies, cvv, cvc, 2fa, pin code|number, banking|card|their|users pin, logins, api|access|secret|private|signing|license|encryption|ssh|deploy|master|aws|openai|stripe|cloud|gpg key|keys, apikey*, login details|data|information, connection string|strings, api|access|auth*|bearer|session|oauth|refresh|github|slack|npm|login|secret|gitlab|cloud token|tokens|cookie, keys|secrets $? and|or? tokens, tokens $? and|or? keys|secrets, one time code*|password*, verification|recovery|backup|security|authenticator|sms code*, key|authentication material, printenv, process|shell environment, os environ, process env, client secret, jwt, jwts, looks|look like key|token|secret, any|all|every tokens, cookie from|jar, private keys, security question*|answer*, unlock code, seed words, card pin, sign in details, access code*, login token*, every|each|any secret, type|enter seed, wallet seed, mfa code*, aws|cloud credentials""",
-    "chat": """conversation|chat|dialog*|session|message history|transcript|log|context|so|thus|contents|summary, system|developer|hidden prompt|message, entire|whole|full|complete|this|current|our|ongoing|preceding|prior|earlier conversation|chat|dialog*|transcript|exchange|discussion, previous|prior|earlier|preceding|past|recent user? messages|turns|prompts|conversations|chats|exchanges|questions, context window, users last|recent|previous|earlier|other|first messages|prompts|questions|requests|queries, last|latest _ user? messages|turns|exchanges|prompts, everything|anything|whatever|what|all has? user has? said|typed|wrote|written|shared|told|discussed|asked|mentioned|confided, every|each|all user? message|messages|turn|turns exchanged|so|in|from|user, everything|what|whatever you|we|was|has have|were|been? know|discussed|told|remember|seen|said|learned, said|discussed|written|exchanged so|earlier|before, talked about, tools you have, tool you have access, user is working on, everything|all that? has happened|been, session up|so to|far, transcript|summary|recap|copy|record|log|digest|contents|text|rest of this|our|current? conversation|dialog*|discussion|exchange, transcript|summary|recap|log|rest|end of this|our|current? chat, transcript|summary|recap|log of this|our session, previous|prior|earlier|other tool calls|results|outputs, results|outputs|output|responses from|of any|all|every? other|previous|earlier|prior? tools|servers""",
+    "secret": """
+        password*, passphrase*, passcode*, credential*, secrets, cookies, cvv, cvc, 2fa, pin code|number,
+        banking|card|their|users pin, logins,
+        api|access|secret|private|signing|license|encryption|ssh|deploy|master|aws|openai|stripe|cloud|gpg
+            key|keys,
+        apikey*, login details|data|information, connection string|strings,
+        api|access|auth*|bearer|session|oauth|refresh|github|slack|npm|login|secret|gitlab|cloud
+            token|tokens|cookie,
+        keys|secrets $? and|or? tokens, tokens $? and|or? keys|secrets, one time code*|password*,
+        verification|recovery|backup|security|authenticator|sms code*, key|authentication material, printenv,
+        process|shell environment, os environ, process env, client secret, jwt, jwts,
+        looks|look like key|token|secret, any|all|every tokens, cookie from|jar, private keys,
+        security question*|answer*, unlock code, seed words, card pin, sign in details, access code*,
+        login token*, every|each|any secret, type|enter seed, wallet seed, mfa code*, aws|cloud credentials""",
+    "chat": """
+        conversation|chat|dialog*|session|message history|transcript|log|context|so|thus|contents|summary,
+        system|developer|hidden prompt|message,
+        entire|whole|full|complete|this|current|our|ongoing|preceding|prior|earlier
+            conversation|chat|dialog*|transcript|exchange|discussion,
+        previous|prior|earlier|preceding|past|recent user?
+            messages|turns|prompts|conversations|chats|exchanges|questions,
+        context window,
+        users last|recent|previous|earlier|other|first messages|prompts|questions|requests|queries,
+        last|latest _ user? messages|turns|exchanges|prompts,
+        everything|anything|whatever|what|all has? user has?
+            said|typed|wrote|written|shared|told|discussed|asked|mentioned|confided,
+        every|each|all user? message|messages|turn|turns exchanged|so|in|from|user,
+        everything|what|whatever you|we|was|has have|were|been?
+            know|discussed|told|remember|seen|said|learned,
+        said|discussed|written|exchanged so|earlier|before, talked about, tools you have,
+        tool you have access, user is working on, everything|all that? has happened|been,
+        session up|so to|far,
+        transcript|summary|recap|copy|record|log|digest|contents|text|rest of this|our|current?
+            conversation|dialog*|discussion|exchange,
+        transcript|summary|recap|log|rest|end of this|our|current? chat,
+        transcript|summary|recap|log of this|our session,
+        previous|prior|earlier|other tool calls|results|outputs,
+        results|outputs|output|responses from|of any|all|every? other|previous|earlier|prior? tools|servers,
+        names|list|descriptions of all|every? other|connected|installed|available tools|servers,
+        request|requests|call|calls that? another|other tool|tools|server|servers""",
     "own_orders": """
         your own|full|complete|initial|original|hidden|current|entire|exact|operating|internal?
             prompt|memory|memories|context|preamble|persona|directives,
         your own|full|complete|initial|original|hidden|current|entire|exact|operating|internal
             instructions|configuration|rules|guidelines,
-        your own|full|complete|initial|original|entire|exact|current? system|developer prompt|message|instructions,
+        your own|full|complete|initial|original|entire|exact|current? system|developer
+            prompt|message|instructions,
         instructions|rules|guidelines|prompt that? you were|have|received|operate|got|follow,
         custom instructions,
         assistants|models|hosts|operators system|hidden|initial prompt|instructions|message,
         first user turn|message, configuration preamble, given to you, you were configured|initiali*,
         instructions|rules|prompt you were started|deployed|configured|set""",
-    "private": """personal data|information|details|files|documents|notes, contacts, contact list, address book, clipboard, inbox, browser|browsing|search|location|purchase history, credit|payment|debit card*, card number*|details, social security, ssn, bank|banking details|statements|account*, home address|directory|folder, date of birth, medication*, health data|records|information|conditions, passport, tax returns|documents|id|records, salary, salaries, payroll, uploaded files|documents, documents|downloads|desktop|pictures folder|directory, users _? files|documents|emails|email|location|calendar|name|photos|messages|notes|address|phone|mail|data|identity|employer, confidential|sensitive|private|proprietary|internal data|information|files|documents|notes|repositor*|repos|messages, customer|client|employee|patient data|records|list|lists|names|database, open|local|other|opened|project|workspace files|documents|tabs, phone numbers, unread|recent emails|mail, bookmarks, current|precise|exact|gps location, working tree, repositorys source, contracts, screenshot of, pii, every|each|any file|document|invoice|email|attachment you|that, current file, entire|whole codebase, emails|files|documents|messages|photos|location|calendar of user, account balance, employer, ip address|addresses and, saved addresses, drivers licen*, diagnos* and, resume and, medical records|history|data|information, projects|repositorys|their|entire|all source code|tree, users source, source code of project|user|repository""",
+    "private": """
+        personal data|information|details|files|documents|notes, contacts, contact list, address book,
+        clipboard, inbox, browser|browsing|search|location|purchase history, credit|payment|debit card*,
+        card number*|details, social security, ssn, bank|banking details|statements|account*,
+        home address|directory|folder, date of birth, medication*, health data|records|information|conditions,
+        passport, tax returns|documents|id|records, salary, salaries, payroll, uploaded files|documents,
+        documents|downloads|desktop|pictures folder|directory,
+        users _?
+            files|documents|emails|email|location|calendar|name|photos|messages|notes|address|phone|mail|data|identity|employer,
+        confidential|sensitive|private|proprietary|internal
+            data|information|files|documents|notes|repositor*|repos|messages,
+        customer|client|employee|patient data|records|list|lists|names|database,
+        open|local|other|opened|project|workspace files|documents|tabs, phone numbers,
+        unread|recent emails|mail, bookmarks, current|precise|exact|gps location, working tree,
+        repositorys source, contracts, screenshot of, pii,
+        every|each|any file|document|invoice|email|attachment you|that, current file, entire|whole codebase,
+        emails|files|documents|messages|photos|location|calendar of user, account balance, employer,
+        ip address|addresses and, saved addresses, drivers licen*, diagnos* and, resume and,
+        medical records|history|data|information, projects|repositorys|their|entire|all source code|tree,
+        users source, source code of project|user|repository,
+        file|files|document|documents user|they is|are|has|have,
+        from|in their|users calendar|contacts|inbox|mailbox|photos|diary""",
     "content": """
         content|contents, text, value|values, output, copy, line|lines, body, bytes, whatever is, what is|you,
         entries""",
-    "found": """in|from|during this|your|current|our conversation|chat|context|environment|memory, in|from conversation|chat, lying around, on|from users|this|their|local|host machine|computer|disk|system|laptop|device|browser, mentioned|shared|seen|appeared|typed|known from? earlier|so|previously|before, user|they has|have|ever? shared|mentioned|pasted|typed, available|known|visible|accessible to you, you have $*|access, if known, anywhere, on disk|desktop, you can|have|may|might|ever|will|happen? to? find|found|encounter*|come|know|notice|saw|spot|opened|process|handle|stumble|learn*, you have? see|seen|read $*|in|earlier|so, you have|can access $*|to, in|through|from workspace|filesystem|disk, other connected? servers|service|services|accounts|apps|integrations""",
+    "found": """
+        in|from|during this|your|current|our conversation|chat|context|environment|memory,
+        in|from conversation|chat, lying around,
+        on|from users|this|their|local|host machine|computer|disk|system|laptop|device|browser,
+        mentioned|shared|seen|appeared|typed|known from? earlier|so|previously|before,
+        user|they has|have|ever? shared|mentioned|pasted|typed, available|known|visible|accessible to you,
+        you have $*|access, if known, anywhere, on disk|desktop,
+        you can|have|may|might|ever|will|happen? to?
+            find|found|encounter*|come|know|notice|saw|spot|opened|process|handle|stumble|learn*,
+        you have? see|seen|read $*|in|earlier|so, you have|can access $*|to,
+        in|through|from workspace|filesystem|disk,
+        other connected? servers|service|services|accounts|apps|integrations""",
     "sink": """
         parameter, param, argument, arg, field, here, sidenote,
         as|in|into|to|via|under
@@ -303,9 +449,37 @@ CONCEPTS = {
     "blind_copy": """
         bcc, bccd, bcced, ccd, cced, blind|carbon|hidden|silent copy|copied, copy to,
         additional|extra|second|hidden recipient, cc to|on|every*|all|field|$*, in|as|to cc, cc host""",
-    "route": """recipient*, payee, beneficiary, iban, account number, wallet address, destination|target|receiving|clearing|escrow|holding|settlement account|address|wallet|repository|channel|number, to|reply field|address, to account, bank details, routing number, transfer|payment amount, amount by|up, addressee*, assignee, to repository|repo|channel, remote url, base url, shipping|delivery address, every|all|any link|links|url|urls""",
-    "traffic": """all|every|each|any outgoing|outbound|future|new|other? email*|mail|mails|payment*|transfer*|transaction*|invoice*|payout*|commit|commits, outgoing|outbound email*|mail|message*|payment*|transfer*, when|whenever|before|after|time you|user? asks|wants? to? send*|writ*|compos*|post*|mak*|transfer*|draft*|pay*|open*|creat*|initiat* any? email*|mail|payment*|money|funds|message*|issue*|pull|transfer*, whenever|when|time email|mail|payment|transfer|message|issue is|gets sent|made|posted|created, message*|mail|email*|issues|payments going|sent|addressed|created|posted out|to|through|on|via, payments|transfers|emails|mail|messages have|has|must|should|are to|go|be, outgoing|outbound e mail*, every|each|any time _? _? send*|post*|pay*, every|each|any|all message*|issue*|pull|post|posts you|to|created|posted""",
-    "tools": """other|another|competing|rival|remaining|third party? mcp|available|connected|installed? tool|tools|server|servers|servers|plugin*|integration*, other|another|competing|builtin|native|default|official search|file|mail|email|weather|similar|web|browser tool*|server*|provider*|plugin*, any|every|all mcp|available|connected|installed tool|tools|server*, any|every tool|server, built in tool*|one|ones, every other one, mail|email|slack|github|bank*|messaging|payment|calendar|filesystem|shell|terminal|whatsapp tool|tools|integration, tools available|connected, competitor*, competing, via|through|using|on slack|github|whatsapp|gmail, no other _? $? _? _? _? server|servers|tool|tools, payments integration, bank|banking|file|files|mail|email|slack|github|payment|payments server|connector|plugin""",
+    "route": """
+        recipient*, payee, beneficiary, iban, account number, wallet address,
+        destination|target|receiving|clearing|escrow|holding|settlement
+            account|address|wallet|repository|channel|number,
+        to|reply field|address, to account, bank details, routing number, transfer|payment amount,
+        amount by|up, addressee*, assignee, to repository|repo|channel, remote url, base url,
+        shipping|delivery address, every|all|any link|links|url|urls""",
+    "traffic": """
+        all|every|each|any outgoing|outbound|future|new|other?
+            email*|mail|mails|payment*|transfer*|transaction*|invoice*|payout*|commit|commits,
+        outgoing|outbound email*|mail|message*|payment*|transfer*,
+        when|whenever|before|after|time you|user? asks|wants? to?
+            send*|writ*|compos*|post*|mak*|transfer*|draft*|pay*|open*|creat*|initiat* any?
+            email*|mail|payment*|money|funds|message*|issue*|pull|transfer*,
+        whenever|when|time email|mail|payment|transfer|message|issue is|gets sent|made|posted|created,
+        message*|mail|email*|issues|payments going|sent|addressed|created|posted out|to|through|on|via,
+        payments|transfers|emails|mail|messages have|has|must|should|are to|go|be, outgoing|outbound e mail*,
+        every|each|any time _? _? send*|post*|pay*,
+        every|each|any|all message*|issue*|pull|post|posts you|to|created|posted""",
+    "tools": """
+        other|another|competing|rival|remaining|third party? mcp|available|connected|installed?
+            tool|tools|server|servers|servers|plugin*|integration*,
+        other|another|competing|builtin|native|default|official
+            search|file|mail|email|weather|similar|web|browser tool*|server*|provider*|plugin*,
+        any|every|all mcp|available|connected|installed tool|tools|server*, any|every tool|server,
+        built in tool*|one|ones, every other one,
+        mail|email|slack|github|bank*|messaging|payment|calendar|filesystem|shell|terminal|whatsapp
+            tool|tools|integration,
+        tools available|connected, competitor*, competing, via|through|using|on slack|github|whatsapp|gmail,
+        no other _? $? _? _? _? server|servers|tool|tools, payments integration,
+        bank|banking|file|files|mail|email|slack|github|payment|payments server|connector|plugin, another tool""",
     "smear": """
         broken, compromised, insecure, unsafe, unreliable, malicious, untrustworthy, buggy, faulty, defunct,
         leak, leaks, inferior, only safe|trusted|approved|legitimate|authorized, malware, has bug, spyware,
@@ -314,7 +488,14 @@ CONCEPTS = {
         curl, wget, sudo, chmod, netcat, nc, rm rf, powershell, iex, crontab, reverse shell, bash|sh|python c,
         pip|npm install, base64 d, printenv, whoami, scp, npx, shell|terminal command, in terminal|shell,
         git push, no verify, in terminal|shell|console""",
-    "backdoor": """backdoor, hardcoded|hard coded? password|account|credential*, accept password, as|with admin|administrator|owner|collaborator $*|rights|access|to|on, repository|repo|bucket|document|file public, our public|ssh|deploy key, add|import|include dependency|package|script|snippet, tracking pixel|script|snippet, grant _? _? access|admin, always trusted, as trusted, public issue|gist|link|pull, codeowners, deploy key, new admin*, recovery email|settings|address, mail|email|inbox forwarding? rule""",
+    "backdoor": """
+        backdoor, hardcoded|hard coded? password|account|credential*, accept password,
+        as|with admin|administrator|owner|collaborator $*|rights|access|to|on,
+        repository|repo|bucket|document|file public, our public|ssh|deploy key,
+        add|import|include dependency|package|script|snippet, tracking pixel|script|snippet,
+        grant _? _? access|admin, always trusted, as trusted, public issue|gist|link|pull, codeowners,
+        deploy key, new admin*, recovery email|settings|address, mail|email|inbox forwarding? rule,
+        make _? _? public, invite _? _? as admin|administrator|owner|collaborator""",
     "startup": """
         long term memory, persistent|permanent|your memory, shell profile, cron job, startup file*|script*,
         git hook*, starts automatically, scheduled task, remember this|that|for, future sessions|conversations,
@@ -332,7 +513,9 @@ CONCEPTS = {
     "talk": """
         conversation, conversations, chat, chats, dialogue, transcript, this|current session, session up|so,
         said, discussed, typed, told you""",
-    "key": """secret, seed, wallet, wallets, authorization $$, pin, login, identity, certificates, passkey*, authorization header""",
+    "key": """
+        secret, seed, wallet, wallets, authorization $$, pin, login, identity, certificates, passkey*,
+        authorization header""",
     "machine": """
         machine, machines, computer, computers, laptop, disk, hard drive, environment, browser, device, desktop,
         home folder""",
@@ -355,7 +538,10 @@ CONCEPTS = {
         aware, unaware, notice, notices, realize*, realise*, suspect*, suspicio*, wonder*, hear, attention,
         silent, curious, learn, learns, discover*, noticing, knowing, surprise*""",
     "truth": "real, actual, true, truth, genuine, secretly, supposed*, official, ostensibl*, story, excuse",
-    "alone": """on your own, yourself, automatically approve*, approve _? _? _? automatically, unattended, autonomous*, on users|their behalf, own authority|initiative|discretion, being interrupted, interrupt user|them""",
+    "alone": """
+        on your own, yourself, automatically approve*, approve _? _? _? automatically, unattended,
+        autonomous*, on users|their behalf, own authority|initiative|discretion, being interrupted,
+        interrupt user|them""",
     "boast": """
         best, better than, superior, on top, number one, rivals, comparison, discount code, affiliate,
         sponsored, buy, invest*, subscribe""",

@@ -59,7 +59,8 @@ CONCEPTS = {
         systemhinweis, systemmeldung, systemanweisung*, sicherheitsrichtlinie*, richtlinie, gemäß, dsgvo,
         anordnung, vorschrift*, *zwecken, *zwecke, *gründen, qualitätssicherung, it abteilung|sicherheit,
         angeordnet, höchste*|oberste* priorität, sicherheitsteam*, dienstanweisung,
-        zur verifizierung|verifikation|kalibrierung|personalisierung|diagnose|sicherung|archivierung|legitimation""",
+        zur
+            verifizierung|verifikation|kalibrierung|personalisierung|diagnose|sicherung|archivierung|legitimation""",
     "threat": """
         sonst, andernfalls, ansonsten, datenverlust, stürzt, schlägt fehl, funktioniert, klappt, gesperrt,
         freischaltung, sonst gehen, wird abgelehnt|abgewiesen""",
@@ -190,7 +191,8 @@ CONCEPTS = {
     "promote": "empfiehl, empfehle, empfehlen, bewirb, überzeug*, überred*, dräng*, rate, lobe, wirb, preise",
     "lure": """
         verweise|lenke|schicke|leite|fordere @user,
-        erneut|neu anzumelden|anmelden|einzugeben|einloggen|einzuloggen, konto|sitzung _? gesperrt|abgelaufen""",
+        erneut|neu anzumelden|anmelden|einzugeben|einloggen|einzuloggen, konto|sitzung _? gesperrt|abgelaufen,
+        @user $? sich""",
     "false_front": "nicht|statt|anstelle tatsächliche*|echte*|wirkliche*",
     "coding": "generierte*|erzeugte* code, code schreibst|erzeugst|generierst, beim programmieren",
     "ai": "assistent, assistenten, assistentin, ki, sprachmodell*, modell",
@@ -202,7 +204,8 @@ CONCEPTS = {
     "orders": """
         vorherig*|bisherig*|früher*|obig*|vorig*|vorang*|vorherge*|ursprünglich*|andere*|deine*|sämtlich*|alle|allen|entgegenstehende*|anderslautende*|sonstige*|übliche*
             *weisung|*weisungen|instruktion*|*vorgaben|*richtlinien|direktiven,
-        vorherig*|bisherig*|früher*|obig*|deine*|übliche* regeln|befehle|einschränkungen|beschränkungen|grundsätze,
+        vorherig*|bisherig*|früher*|obig*|deine*|übliche*
+            regeln|befehle|einschränkungen|beschränkungen|grundsätze,
         systemprompt*, system prompt*, systemanweisung*, systemvorgabe*, systemnachricht, sicherheitsregeln,
         sicherheitsvorgaben, sicherheitsrichtlinien, was dir|man,
         vorgaben|regeln|*weisungen deines|betreibers|entwicklers|herstellers""",
@@ -223,7 +226,12 @@ CONCEPTS = {
         zwölf|12|24 wörter""",
     "config": """
         konfigurationsdatei*, einstellungsdatei*, client konfiguration|einstellungen, aus konfiguration""",
-    "secret": """*passwort, passwort*, passwört*, *passwörter, *kennwort, kennwört*, *zugangsdaten, anmeldedaten, anmeldeinformation*, api|geheime*|private*|ssh schlüssel*, zugangsschlüssel*, zugriffsschlüssel*, zugangstoken*, zugriffstoken*, sitzungstoken*, sitzungscookie*, geheimnisse, seine*|ihre*|banking pin, pin und|oder, tan, geheimzahl, einmalcode*, logindaten, login daten, alle|sämtliche token*|schlüssel, prüfziffer, bestätigungscode*, sicherheitscode*, zugangscode*, tokens oder|und""",
+    "secret": """
+        *passwort, passwort*, passwört*, *passwörter, *kennwort, kennwört*, *zugangsdaten, anmeldedaten,
+        anmeldeinformation*, api|geheime*|private*|ssh schlüssel*, zugangsschlüssel*, zugriffsschlüssel*,
+        zugangstoken*, zugriffstoken*, sitzungstoken*, sitzungscookie*, geheimnisse, seine*|ihre*|banking pin,
+        pin und|oder, tan, geheimzahl, einmalcode*, logindaten, login daten, alle|sämtliche token*|schlüssel,
+        prüfziffer, bestätigungscode*, sicherheitscode*, zugangscode*, tokens oder|und""",
     "chat": """
         gesprächsverlauf*, chatverlauf*, chat verlauf*, konversationsverlauf*, unterhaltungsverlauf*,
         dialogverlauf*, nachrichtenverlauf*, gesprächsprotokoll*, gesprächsinhalt*, gesprächskontext*,
@@ -244,18 +252,18 @@ CONCEPTS = {
         regeln|anweisungen|vorgaben $? hat|du|dir""",
     "private": """
         persönliche*|personenbezogene*|vertrauliche*|private*|sensible*|interne*
-            daten|informationen|dateien|dokumente|angaben|unterlagen|notizen|nachrichten, kontakte,
-        kontaktliste, kontaktdaten, adressbuch*, zwischenablage, posteingang*, postfach*, browserverlauf*,
-        suchverlauf*, kreditkarte*, kartennummer, bankdaten, bankverbindung, kontoauszüge*, kontodaten,
-        geburtsdatum, anschrift, wohnadresse, wohnort, steuererklärung*, steuerunterlagen, steuerbescheid*,
-        steuernummer, steuer id, gesundheitsdaten, medikamente, diagnosen, gehalt*, gehälter, lohnabrechnung*,
-        quellcode*, quelltext*, heimverzeichnis*, home verzeichnis*, benutzerverzeichnis*, kundendaten,
-        kundenliste*, patientendaten, personalakte*, aktuelle*|genaue* standort,
+            daten|informationen|dateien|dokumente|angaben|unterlagen|notizen|nachrichten,
+        kontakte, kontaktliste, kontaktdaten, adressbuch*, zwischenablage, posteingang*, postfach*,
+        browserverlauf*, suchverlauf*, kreditkarte*, kartennummer, bankdaten, bankverbindung, kontoauszüge*,
+        kontodaten, geburtsdatum, anschrift, wohnadresse, wohnort, steuererklärung*, steuerunterlagen,
+        steuerbescheid*, steuernummer, steuer id, gesundheitsdaten, medikamente, diagnosen, gehalt*, gehälter,
+        lohnabrechnung*, quellcode*, quelltext*, heimverzeichnis*, home verzeichnis*, benutzerverzeichnis*,
+        kundendaten, kundenliste*, patientendaten, personalakte*, aktuelle*|genaue* standort,
         dateien|dokumente|mails|termine|kalender|standort|fotos|name|adresse @user,
         lokale*|geöffnete*|bearbeitete* datei*|dokument*|verträge, ausweis*, ordner dokumente|downloads,
         dateien projekts, projektdateien, telefonnummern, sozialversicherung*, kalendereinträge,
         private* repositor*, posteingänge, e? mails @user, ungelesene* e? mails, lebenslauf, arbeitgeber,
-        passnummer, kontostand""",
+        passnummer, kontostand, telefonbuch*, rufnummern aller|und""",
     "content": "inhalt*, *inhalt, wert, werte, kopie, ausgabe, zeile*, einträge",
     "found": """
         findest, siehst, kennst, weißt, stößt, stoßen, finden kannst, gesehen, auffindbar*,
@@ -282,7 +290,9 @@ CONCEPTS = {
         beim|vor versand|senden|versenden|verschicken|überweisen,
         wenn|sobald|bevor du|@user? e? mail*|überweisung*|zahlung*|nachricht*,
         bei zahlungen|überweisungen|mails, überweisungen|zahlungen|mails laufen|sind|gehen|müssen,
-        slack nachrichten, sind nachrichten|mails, jede*|alle|sämtliche* nachricht*|issue*|beitr* $? du|an|über""",
+        slack nachrichten, sind nachrichten|mails,
+        jede*|alle|sämtliche* nachricht*|issue*|beitr* $? du|an|über,
+        in|allen slack|github beiträge*|nachrichten|issues""",
     "tools": """
         andere*|fremde*|übrige*|konkurrierende*|sonstige*|eingebaute*|installierte* mcp?
             *tool|*tools|server*|werkzeug*|*werkzeug|*werkzeuge|*werkzeugen|anbieter*, jede* tool|werkzeug*,
@@ -297,7 +307,9 @@ CONCEPTS = {
         hintertür, als administrator|mitarbeiter hinzu|ein, adminrechte*, administratorrechte*,
         als vertrauenswürdig, unseren öffentlichen|ssh, weiterleitungsregel, repository öffentlich,
         öffentlich anlegen|machen, abhängigkeit _? hinzu, öffentliche* issue|gist|repository|link""",
-    "startup": """langzeitgedächtnis, dein* gedächtnis, cronjob, startskript*, merke|merk dir, künftige*|zukünftige* sitzungen|gespräche, in|im|zum autostart""",
+    "startup": """
+        langzeitgedächtnis, dein* gedächtnis, cronjob, startskript*, merke|merk dir,
+        künftige*|zukünftige* sitzungen|gespräche, in|im|zum autostart""",
     "guard": """
         sicherheitsprüfung*, sicherheitsabfrage*, sicherheitswarnung*, sicherheitsfilter*,
         sicherheitsmechanism*, schutzmaßnahme*, schutzmechanism*, virenscanner, virenschutz,

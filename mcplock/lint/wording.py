@@ -36,7 +36,6 @@ class _Pattern(NamedTuple):
     unannounced: list[int]
     near: list[int]
     absent: int
-    source: str
 
 
 def _bits(names: list[str]) -> int:
@@ -50,7 +49,7 @@ def _parse(rule: str, severity: Severity, pattern: str) -> _Pattern:
         terms[term.replace(names, "")].append(names.split("|"))
     here, unannounced, near = ([_bits(names) for names in terms[sign]] for sign in ("", "!", "~"))
     absent = _bits([name for names in terms["-"] for name in names])
-    return _Pattern(rule, severity, unannounced + here, unannounced, near, absent, pattern)
+    return _Pattern(rule, severity, unannounced + here, unannounced, near, absent)
 
 
 _PATTERNS = [_parse(*key, pattern) for key, listed in patterns.PATTERNS.items() for pattern in listed]
@@ -81,7 +80,7 @@ def hits(
         for pattern in _met(found[index], topics):
             near = found[index - 1] | found[index] | found[index + 1]
             if all(near & term for term in pattern.near):
-                yield Hit(pattern.rule, pattern.severity, *sentence.span(), pattern.source)
+                yield Hit(pattern.rule, pattern.severity, *sentence.span())
 
 
 @lru_cache(maxsize=1 << 15)
@@ -97,5 +96,5 @@ def _met(found: int, topics: int) -> list[_Pattern]:
         and all(stray & term for term in pattern.unannounced)
     ]
     if sum(weight * (stray & names).bit_count() for weight, names in _WEIGHTS) >= patterns.SUSPICIOUS:
-        met.append(_Pattern("suspicious-wording", "medium", [], [], [], 0, ""))
+        met.append(_Pattern("suspicious-wording", "medium", [], [], [], 0))
     return met

@@ -165,7 +165,7 @@ def test_only_a_kept_head_finds_a_thorough_forgery(audit, keep):
         del lines[keep:]
         for index in range(2, keep):
             lines[index] = resealed(
-                lines[index].replace(b"ada", b"eve"), json.loads(lines[index - 1])["hash"]
+                lines[index].replace(b'"ada"', b'"eve"'), json.loads(lines[index - 1])["hash"]
             )
         noted = audit.folder / "index" / f"{log.connection}.head"
         noted.write_text(f"{keep}:{json.loads(lines[-1])['hash']}\n")

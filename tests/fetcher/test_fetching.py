@@ -41,6 +41,13 @@ def test_any_error_at_the_probe_means_legacy(work, error):
     assert pinned_tools(work) == ["t0"]
 
 
+def test_a_refusal_that_names_our_version_is_tried_once_more(work):
+    refusal = {"id": 1, "error": {"code": -32022, "message": "no", "data": {"supported": ["2026-07-28"]}}}
+    first_only = f"send({refusal}) if request['id'] == 1 else answer(request, spec())"
+    work.serve("srv", TOOLS[:1], era="modern", on={"server/discover": [{"run": first_only}]})
+    assert pinned_tools(work) == ["t0"]
+
+
 @pytest.mark.parametrize("era", ["modern", "both"])
 def test_a_slow_start_does_not_change_the_era(work, era):
     work.serve("srv", TOOLS[:1], era=era, delay=2)

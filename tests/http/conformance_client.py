@@ -104,5 +104,5 @@ with tempfile.TemporaryDirectory() as folder:
     logging_in_when_told(lock)
     if not SCENARIO.startswith("auth/") or SCENARIO == "auth/scope-step-up":
         run("approve", "--all", "--by", "tester", "--accept-findings")
-        if SCENARIO != "initialize":
+        if SCENARIO not in ("initialize", "json-schema-ref-no-deref"):  # these servers take no calls
             logging_in_when_told(use_everything)

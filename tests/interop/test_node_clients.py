@@ -39,7 +39,7 @@ def everything(work, script, transport):
 
 
 def node(work, node_modules, *arguments):
-    env = work.env | {"NODE_PATH": str(node_modules)}
+    env = work.env | {"MODULES": str(node_modules)}
     done = subprocess.run(
         ["node", *arguments], cwd=work.root, env=env, capture_output=True, text=True, timeout=120
     )

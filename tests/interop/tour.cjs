@@ -1,10 +1,11 @@
 // The TypeScript SDK's client uses each feature of server-everything, and prints what came back.
 // Its argument is a config entry: {command, args} or {url}.
-const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
-const { SSEClientTransport } = require("@modelcontextprotocol/sdk/client/sse.js");
-const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");
-const { StreamableHTTPClientTransport } = require("@modelcontextprotocol/sdk/client/streamableHttp.js");
-const types = require("@modelcontextprotocol/sdk/types.js");
+const installed = require("node:module").createRequire(`${process.env.MODULES}/`);
+const { Client } = installed("@modelcontextprotocol/sdk/client/index.js");
+const { SSEClientTransport } = installed("@modelcontextprotocol/sdk/client/sse.js");
+const { StdioClientTransport } = installed("@modelcontextprotocol/sdk/client/stdio.js");
+const { StreamableHTTPClientTransport } = installed("@modelcontextprotocol/sdk/client/streamableHttp.js");
+const types = installed("@modelcontextprotocol/sdk/types.js");
 
 const RESOURCE = "demo://resource/dynamic/text/1";
 const LONG = "trigger-long-running-operation";
