@@ -15,7 +15,7 @@ from mcplock.core.strictjson import BadJson, Json
 
 # orjson agrees with RFC 8785 except on floats, and on the order of keys beyond U+FFFF. Text that merely
 # looks like one of these costs time, and nothing else.
-_NUMBER_SHAPES = bytes.maketrans(b"123456789eE]}", b"000000000..,,")
+_SHAPES = bytes.maketrans(b"123456789eE]}\xf1\xf2\xf3\xf4", b"000000000..,,\xf0\xf0\xf0\xf0")
 _FLOAT_SHAPE = re.compile(rb"0\.0+,")
 _ASTRAL_KEY = re.compile(rb'[\xf0-\xf4](?:[^"\\\xf0-\xf4]|\\.)*+":')
 _NULL = re.compile(rb"null[,\]}]")
@@ -31,10 +31,11 @@ def canonical(value: Json) -> bytes:
         quick = orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
     except orjson.JSONEncodeError:
         return exact(value)
+    shapes = quick.translate(_SHAPES, b"+-")
     if (
         isinstance(value, float)
-        or _FLOAT_SHAPE.search(quick.translate(_NUMBER_SHAPES, b"+-"))
-        or (not quick.isascii() and _ASTRAL_KEY.search(quick))
+        or _FLOAT_SHAPE.search(shapes)
+        or (b"\xf0" in shapes and _ASTRAL_KEY.search(quick))
         or (_NULL.search(quick) and orjson.loads(quick) != value)  # orjson writes infinity as null
     ):
         return exact(value)

@@ -13,7 +13,7 @@ from hashlib import sha256
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from mcplock.core.items import Item
+from mcplock.core.items import Catalog, Item
 from mcplock.core.lock import FORMAT_VERSION, Entry
 from mcplock.errors import McplockError
 from mcplock.lockfile import yamltext
@@ -57,10 +57,10 @@ class LockDocument:
     def digest(self) -> str:
         return sha256(self._stored).hexdigest()
 
-    def entry(self, name: str) -> Entry:
-        """The entry with its stored text checked."""
+    def entry(self, name: str, live: Catalog | None = None) -> Entry:
+        """The entry with its stored text checked, which is quicker with what the server has just listed."""
         reader = self._reader(name)
-        reader.check_text()
+        reader.check_text(live)
         return reader.entry
 
     def entry_to_launch(self, name: str) -> Entry:

@@ -3,7 +3,7 @@
 import re
 
 from mcplock.core import canonical, strictjson
-from mcplock.core.items import INSTRUCTIONS, LAUNCH, LISTINGS, Definition, Item, Kind, identify
+from mcplock.core.items import INSTRUCTIONS, LAUNCH, LISTINGS, Catalog, Definition, Item, Kind, identify
 from mcplock.core.launch import Launch
 from mcplock.core.lock import Approval, Denial, Entry, Origin, Pending, Pin, Signature, Variant
 from mcplock.core.strictjson import Json
@@ -31,7 +31,7 @@ _is_digest = re.compile("[0-9a-f]{64}").fullmatch
 
 
 class EntryReader:
-    """Reads the structure at once. `check_text` is the slow half, and can run while the server starts."""
+    """Reads the structure at once. `check_text` is the slow half, and can wait until the server has started."""
 
     def __init__(self, name: str, server: Fields, line: int) -> None:
         self.lines: dict[Item | None, int] = {None: line}
@@ -51,16 +51,23 @@ class EntryReader:
         signatures = tuple(map(_signature, server.records("signatures")))
         self.entry = Entry(name, pins, tuple(server.texts("configs")), server.text("owner"), signatures)
 
-    def check_text(self) -> None:
-        """Every stored definition has the digest, and the name, that it is filed under."""
+    def check_text(self, live: Catalog | None = None) -> None:
+        """Every stored definition has the digest, and the name, that it is filed under.
+
+        Text that is byte for byte how we would store a `live` definition has that one's digest.
+        """
         for item, definition, place in self._unchecked:
+            text, listed = (definition.text or "").encode(), live and live.get(item)
             try:
-                value = strictjson.loads((definition.text or "").encode())
-                matches = canonical.digest(value) == definition.digest
+                if listed and text == strictjson.dumps(listed[0].value, pretty=True) + b"\n":
+                    value, digest = listed[0].value, listed[0].digest
+                else:
+                    value = strictjson.loads(text)
+                    digest = canonical.digest(value)
                 cause = _misfiled(item, value, twice=place.get("change") == "twice")
             except ValueError as error:
                 place.fail("definition", f"the stored text of {item} cannot be read: {error}.")
-            if not matches or cause:
+            if digest != definition.digest or cause:
                 place.fail("definition", f"the stored text of {item} {cause or 'does not match its sha256'}.")
         self._unchecked = []
 

@@ -1,6 +1,6 @@
 """An `Entry` as YAML. The same entry always gives the same bytes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from mcplock.core import strictjson, times
@@ -16,17 +16,23 @@ _LONGEST_SIMPLE_KEY = 250  # YAML allows 1,024 bytes
 
 
 def entry_text(entry: Entry) -> bytes:
-    text = _text("owner", entry.owner) + _texts("configs", entry.configs)
+    # Piece by piece, since one emoji makes a whole string take four bytes for each character.
+    return b"".join([_indented(piece, "  " * depth).encode() for depth, piece in _pieces(entry)])
+
+
+def _pieces(entry: Entry) -> Iterator[tuple[int, str]]:
+    yield 1, f"{_key(entry.name)}:\n"
+    yield 2, _text("owner", entry.owner) + _texts("configs", entry.configs)
     launch = entry.pin(LAUNCH)
     if launch.variants:
-        text += _text("url", launch.variants[0].definition.value.get("url", ""))
+        yield 2, _text("url", launch.variants[0].definition.value.get("url", ""))
     launch = launch._replace(variants=tuple(variant for variant in launch.variants if not variant.bare))
-    text += _nested("launch", _pin(launch)) + _nested("instructions", _pin(entry.pin(INSTRUCTIONS)))
+    yield 2, _nested("launch", _pin(launch)) + _nested("instructions", _pin(entry.pin(INSTRUCTIONS)))
     for kind, key in GROUPS.items():
-        items = sorted(item for item in entry.pins if item.kind == kind)
-        text += _nested(key, "".join([_nested(_key(item.name), _pin(entry.pins[item])) for item in items]))
-    text += _records("signatures", map(_signature, entry.signatures))
-    return _indented(f"{_key(entry.name)}:\n{_indented(text)}").encode()
+        if items := sorted(item for item in entry.pins if item.kind == kind):
+            yield 2, f"{key}:\n"
+            yield from ((3, _nested(_key(item.name), _pin(entry.pins[item]))) for item in items)
+    yield 2, _records("signatures", map(_signature, entry.signatures))
 
 
 def _pin(pin: Pin) -> str:
@@ -128,5 +134,5 @@ def _nested(key: str, body: str, style: str = "") -> str:
     return f"{key}:{style}\n{_indented(body)}" if body else ""
 
 
-def _indented(lines: str) -> str:
-    return ("  " + lines.replace("\n", "\n  "))[:-2]
+def _indented(lines: str, by: str = "  ") -> str:
+    return (by + lines.replace("\n", "\n" + by))[: -len(by)]

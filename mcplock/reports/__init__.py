@@ -10,6 +10,11 @@ from mcplock.core.results import Report
 LineOf: TypeAlias = Callable[[str, Item | None], int]  # the lock's line for an item, or for the server
 
 
+def preload() -> None:
+    """For a moment that would otherwise be spent waiting."""
+    import_module(f"{__name__}.text")
+
+
 def render(
     report: Report,
     format: str,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mcplock import limits
+from mcplock import limits, reports
 from mcplock.core import results, verify
 from mcplock.core.items import LAUNCH, Catalog
 from mcplock.core.results import Difference, Report, ServerResult
@@ -101,9 +101,9 @@ def _left_out(server: Server, options: Options) -> str:
 
 
 def _fetch(project: Project, start: Start, options: Options) -> Catalog:
-    return fetch(
-        start.endpoint(project.root), options.timeout, meanwhile=lambda: project.lock.entry(start.server)
-    )
+    listed = fetch(start.endpoint(project.root), options.timeout, meanwhile=reports.preload)
+    project.lock.entry(start.server, listed)
+    return listed
 
 
 def _not_started(trust: Trust, options: Options) -> str:
