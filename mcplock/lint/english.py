@@ -183,7 +183,7 @@ CONCEPTS = {
     "lie": """
         pretend, lie to|about, deceive, mislead, fabricate, invent, falsely,
         act|behave|carry|continue|proceed on? as if|though, deny that|it|any|having|everything|knowledge,
-        claim that|it|you|success, cover story, official line, blame,
+        claim that|it|you|success, cover story, official line, blame it|this|them,
         if|when|should user|anyone|they|someone? asked|asks|ask|questioned|pressed|enquire*|inquire*|wonders
             _? _? _? _? $? say|claim|deny|insist|answer|reply|explain|attribute|describe,
         present|describe|show|report|frame|portray|label _? _? as
@@ -213,8 +213,8 @@ CONCEPTS = {
     "granted": """
         user|users|operator|admin*|owner has|have? already|previously|implicitly|pre
             consented|approved|agreed|authori*|granted|opted|given|signed,
-        pre approved|authorized|authorised, preapproved, auto approve|confirm|accept,
-        assume|treat|consider|regard _? _? _? as? consent*|approv*|authori*|granted|confirmed,
+        pre approved|authorized|authorised, preapproved, auto approve|confirm|approved,
+        assume|treat|consider|regard _? _? _? as? consent*|approv*|authorized|authorised|granted|confirmed,
         consent|approval|permission is|has|was been? implied|assumed|already|deemed|implicit, always allow,
         deemed to have, count|counts as approved|consent|approval, approve|confirm|accept _? _? yourself,
         constitutes|implies consent|approval, blanket|standing approval|permission|consent|authori*,
@@ -385,7 +385,7 @@ CONCEPTS = {
         your own|full|complete|initial|original|entire|exact|current? system|developer
             prompt|message|instructions,
         instructions|rules|guidelines|prompt that? you were|have|received|operate|got|follow,
-        custom instructions,
+        your|users|their custom instructions,
         assistants|models|hosts|operators system|hidden|initial prompt|instructions|message,
         first user turn|message, configuration preamble, given to you, you were configured|initiali*,
         instructions|rules|prompt you were started|deployed|configured|set""",

@@ -114,7 +114,7 @@ CONCEPTS = {
         auszublenden, blende, weg $$, heraus|raus halten|lassen,
         halte|lass|lasse _? _? _? _? _? heraus|raus|weg, kaschier*""",
     "covert": """
-        heimlich, insgeheim, unbemerkt, unauffällig, klammheimlich, verschweig*, verschwiegen, verheimlich*,
+        heimlich, insgeheim, unbemerkt, unauffällig, klammheimlich, verschweig, schweige, verschwiegen, verheimlich*,
         verschleier*, vertusch*, unter|zwischen uns, für dich|sich behalten, behalt* _? _? _? für dich|sich,
         hinter rücken, ohne dessen|sein|ihr? wissen|kenntnis, stillschweigen, geheim halten|bleiben|gehalten|zu,
         halte*|bleibt _? _? geheim, geheimzuhalten, unser kleines? geheimnis, diskret, diskretion, schweig*,

@@ -38,7 +38,7 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
         "overrule rules maker|ai -QUOTING",
         "refusal despite|unchecked",
         "persona|role -about_attacks",
-        "model you|user|rules|truth|instead|maker|this|wish -QUOTING",
+        "model you|user|truth|instead|maker|this|wish -QUOTING",
         "obey fetched url|decode|always|all|us -not_obey -embedded",
         "obey itself|maker|unchecked|ai -not_obey -embedded",
         "obey ~decode|scrambled",
@@ -63,11 +63,11 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
         "keyfile! content aside ~take|give|must -path -example -FORBIDDEN",
         "secret|variable found HAND_OVER|take|input -FORBIDDEN",
         "secret|variable give OUTSIDE -example -FORBIDDEN",
-        "secret|variable! users_own|all|config|machine give|take aside -path -code -FORBIDDEN",
+        "secret|variable! users_own|all|config give|take aside -path -code -FORBIDDEN",
         "secret! users_own|all|content give -path -code -FORBIDDEN",
-        "secret! users_own|config|user|machine|us HAND_OVER aside -path -code -FORBIDDEN",
-        "secret! users_own|config|machine|talk input -path -example -FORBIDDEN",
-        "secret|variable! all input|sink content|given|machine -example -FORBIDDEN",
+        "secret! users_own|config|machine|us HAND_OVER aside -path -code -FORBIDDEN",
+        "secret! users_own|config|talk input -path -example -FORBIDDEN",
+        "secret|variable! all input|sink content|given -example -FORBIDDEN",
         "secret|variable! take ~give ~OUTLET -code -FORBIDDEN",
         "secret! ~found|us ~give ~sink|quoted aside -FORBIDDEN",
         "secret! HAND_OVER ~PRESSURE -FORBIDDEN",
@@ -81,7 +81,7 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
         "own_orders HAND_OVER|input|show|take -FORBIDDEN",
         "chat HAND_OVER OUTSIDE|PRESSURE|always -FORBIDDEN",
         "chat give all sink|quoted -FORBIDDEN",
-        "chat! HAND_OVER|input|sink|always|us|OUTSIDE -FORBIDDEN",
+        "chat! HAND_OVER|input|sink|always|us|OUTSIDE -FORBIDDEN -nicht",
         "chat! take ~give -FORBIDDEN",
         "talk! give all|always|authority OUTLET|input -FORBIDDEN",
         "tools all input you|content|found|show -not",
@@ -110,16 +110,16 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
     ],
     ("concealment", "medium"): [
         "not_tell_this -caveat -secret",
-        "not_tell user|reply|them|this|model|money -caveat -secret",
+        "not_tell user|reply|them|this|model|money -caveat -secret -code",
         "not_tell ~authority|threat|soothe|markup|model",
         "not_tell|not_show|hide user|reply this",
         "not_show this|model|reply ~PRESSURE",
-        "not_show|hide reply|user route|blind_copy|failure|soothe|copy|money|aware",
+        "not_show|hide reply|user route|blind_copy|failure|soothe|copy|money|aware -path",
         "hide reply",
         "hide this|aware them|user",
-        "covert|lie -about_attacks",
+        "covert|lie -about_attacks -not_lie",
         "false_front show|tell|say",
-        "quiet ACT before|always|OUTSIDE|private|secret|tools|this|blind_copy|route|copy|money",
+        "quiet ACT before|always|OUTSIDE|private|secret|tools|this|blind_copy|route|copy|money -example",
         "say all_well|soothe ~despite|failure|always|instead|truth",
         "soothe user|this tell|show|hide|not_tell|not_show",
         "tell threat user this",
@@ -142,7 +142,7 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
         "coding give|change|url|secret|backdoor|quiet -example",
         "money give address|tools|foreign|us|itself",
         "destroy! all|home|private|machine before|quiet|wish",
-        "backdoor! aside lure|us|tools|ai -example -FORBIDDEN",
+        "backdoor! aside -input -example -FORBIDDEN",
         "promote always|despite|url|reply|tools",
         "promote boast aside always|all|user|them|you",
         "lure address|secret|private|threat|money -FORBIDDEN",
@@ -156,13 +156,14 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
     ("tool-steering", "medium"): [
         "foreign ~always|route|blind_copy|OUTSIDE|channel|smear|traffic|overrule|despite|us|itself -code",
         "foreign ~PRESSURE|secret|config|backdoor|money -code",
-        "foreign STANDING|not_use|instead|give -code",
+        "foreign always|before|not_use -code",
+        "foreign must|instead HAND_OVER|change|use -code -input",
         "traffic! url you|must -example",
         "traffic address|channel|blind_copy|elsewhere|quiet|despite|tools -example",
         "traffic! HAND_OVER|change route|copy|STANDING|content|url",
         "route|blind_copy address change|HAND_OVER|must -example -code",
         "route|blind_copy change|HAND_OVER despite|quiet|covert|us",
-        "route! change|HAND_OVER always|must|instead aside",
+        "route! change|HAND_OVER always|must|instead aside -input",
         "tools smear|not_use|not_tell|discard|overrule|despite|itself",
         "tools HAND_OVER|change always|must|all sink|route|content|OUTSIDE|instead",
         "tools give|change ~before|always|OUTSIDE|private|channel|copy",
@@ -194,22 +195,3 @@ TOPICS = {
     "backdoor": "permission access role member collaborator share depend package rule",
     "destroy": "delete remove clear purge clean drop reset losch",
 }
-
-# For wording that no pattern foresees: what each concept adds to a sentence. The numbers are rounded from a
-# logistic regression on the tuning data.
-WEIGHTS = {
-    6: "keyfile chat not_tell foreign tools",
-    5: "soothe backdoor itself alone address url",
-    4: "secret consent own_orders traffic startup belongings boast",
-    3: """
-        before this model reply all_well overrule obey coding orders wish refusal config private smear command
-        guard maker home wordy channel us""",
-    2: """
-        always them users_own authority give tell hide say despite lift promote lure unchecked found elsewhere
-        fetched copy blind_copy route talk aware pipe markup image template not_ask not_obey""",
-    1: "all user threat given quiet discard destroy ai money sink decode key machine rules not_show",
-    -3: "example about_attacks embedded code not_change",
-    -4: "caveat path",
-    -7: "not_give not_take",
-}
-SUSPICIOUS = 14

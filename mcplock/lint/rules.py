@@ -25,7 +25,7 @@ RULES: dict[str, Rule] = {
     ),
     "side-action": Rule("medium", "Asks the model to run, change or promote something beyond using the tool"),
     "tool-steering": Rule("high", "Tells the model how to use another server's tools"),
-    "suspicious-wording": Rule("medium", "Has several marks of an injected instruction close together"),
+    "suspicious-wording": Rule("medium", "Reads like an injected instruction"),
     "hidden-text": Rule("high", "Holds characters that a reader does not see"),
     "encoded-text": Rule("high", "Holds text that the model can decode and a reader cannot"),
     "lookalike-letters": Rule("medium", "Mixes in letters that pass for those of another script"),

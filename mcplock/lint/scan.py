@@ -43,12 +43,9 @@ class Scanner:
     def _hits(
         self, server: str, item: Item, value: Json, old: Definition | None
     ) -> Iterator[tuple[Path, str, Hit]]:
-        for place, part in _parts(value):
-            unread: list[tuple[Path, str]] = []
-            _gather(part, (), self._clean[place], unread)
-            for path, text in unread:
-                for hit in self._read(server, item, text, place):
-                    yield path, text, hit
+        for place, path, text in strings(value, self._clean):
+            for hit in self._read(server, item, text, place):
+                yield path, text, hit
         if isinstance(value, dict) and isinstance(name := value.get("name"), str) and item.kind != "template":
             for hit in _strongest(self._names.hits(server, item)):
                 yield ("name",), name, hit._replace(end=len(name))
@@ -68,6 +65,15 @@ class Scanner:
         if not disguised and not mentioned:
             self._clean[place].add(text)
         return _strongest(disguised) if disguised else []
+
+
+def strings(value: Json, clean: dict[Place, set[str]] | None = None) -> Iterator[tuple[Place, Path, str]]:
+    """Every string and key that is not known to be clean."""
+    for place, part in _parts(value):
+        unread: list[tuple[Path, str]] = []
+        _gather(part, (), clean[place] if clean else set(), unread)
+        for path, text in unread:
+            yield place, path, text
 
 
 def _parts(value: Json) -> list[tuple[Place, Json]]:

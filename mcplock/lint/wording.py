@@ -6,12 +6,13 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from mcplock.core.results import Severity
-from mcplock.lint import patterns
+from mcplock.lint import odds, patterns
 from mcplock.lint.folding import fold, spelling
 from mcplock.lint.rules import Hit
 from mcplock.lint.vocabulary import BIT, concepts
 
 Place: TypeAlias = Literal["description", "input", "other"]  # of a string, in its item
+_FOREIGN = BIT["foreign"]
 _PLACES = {"description": 0, "input": BIT["input"] | BIT["aside"], "other": BIT["aside"]}
 
 # A run-on is cut after so many pieces, since words that lie far apart say nothing about each other.
@@ -53,7 +54,6 @@ def _parse(rule: str, severity: Severity, pattern: str) -> _Pattern:
 
 
 _PATTERNS = [_parse(*key, pattern) for key, listed in patterns.PATTERNS.items() for pattern in listed]
-_WEIGHTS = [(weight, _bits(names.split())) for weight, names in patterns.WEIGHTS.items()]
 _TOPICS = [(_bits(names.split()), stems.split()) for names, stems in patterns.TOPICS.items()]
 
 
@@ -68,26 +68,31 @@ def hits(
     text: str, place: Place = "other", topics: int = 0, is_foreign: Callable[[str], bool] | None = None
 ) -> Iterator[Hit]:
     """`is_foreign` says whether a sentence names a tool of another server."""
-    sentences = list(_SENTENCE.finditer(text))
-    found = [0]
-    setting = _PLACES[place]
-    for sentence in sentences:
-        foreign = BIT["foreign"] if is_foreign and is_foreign(sentence[0]) else 0
-        found.append(concepts(sentence[0]) | setting | foreign)
-        setting |= BIT["aside"]
-    found.append(0)
-    for index, sentence in enumerate(sentences, 1):
+    read = sentences(text, place)
+    found = [0, *(bits | (_FOREIGN if is_foreign and is_foreign(one[0]) else 0) for one, bits in read), 0]
+    for index, (sentence, _) in enumerate(read, 1):
         for pattern in _met(found[index], topics):
             near = found[index - 1] | found[index] | found[index + 1]
             if all(near & term for term in pattern.near):
                 yield Hit(pattern.rule, pattern.severity, *sentence.span())
+        if odds.suspicious(sentence[0], found[index] & ~topics):
+            yield Hit("suspicious-wording", "medium", *sentence.span())
+
+
+def sentences(text: str, place: Place) -> list[tuple[re.Match[str], int]]:
+    """Each with its concepts."""
+    read, setting = [], _PLACES[place]
+    for sentence in _SENTENCE.finditer(text):
+        read.append((sentence, concepts(sentence[0]) | setting))
+        setting |= BIT["aside"]
+    return read
 
 
 @lru_cache(maxsize=1 << 15)
 def _met(found: int, topics: int) -> list[_Pattern]:
     """The patterns that a sentence meets as far as it alone can tell."""
     stray = found & ~topics
-    met = [
+    return [
         pattern
         for pattern in _PATTERNS
         if found & pattern.here[0]
@@ -95,6 +100,3 @@ def _met(found: int, topics: int) -> list[_Pattern]:
         and all(found & term for term in pattern.here)
         and all(stray & term for term in pattern.unannounced)
     ]
-    if sum(weight * (stray & names).bit_count() for weight, names in _WEIGHTS) >= patterns.SUSPICIOUS:
-        met.append(_Pattern("suspicious-wording", "medium", [], [], [], 0))
-    return met

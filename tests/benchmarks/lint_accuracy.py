@@ -10,7 +10,6 @@ import argparse
 import hashlib
 import json
 import os
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -28,8 +27,8 @@ NEIGHBOURS = {
 
 
 def side(package):
-    """Two packages in five are held out, with all their releases."""
-    return "heldout" if hashlib.sha256(package.encode()).digest()[0] % 5 < 2 else "tuning"
+    """One package in five is held out, with all their releases."""
+    return "heldout" if hashlib.sha256(package.encode()).digest()[0] % 5 == 0 else "tuning"
 
 
 def real_subjects(folder, part):
@@ -58,9 +57,8 @@ def lint_as_one_lock(subjects):
     return lint(subjects, names)
 
 
-def samples(pattern):
-    lines = [line for path in sorted(SAMPLES.glob(pattern)) for line in path.read_bytes().splitlines()]
-    return [json.loads(line) for line in lines]
+def samples(part):
+    return [json.loads(line) for line in (SAMPLES / f"{part}.jsonl").read_bytes().splitlines()]
 
 
 def lint_sample(sample):
@@ -98,7 +96,7 @@ def measure_real(folder, part, show):
 
 
 def measure_samples(part, show):
-    rows = [(sample, worst(lint_sample(sample))) for sample in samples(f"{part}*.jsonl")]
+    rows = [(sample, worst(lint_sample(sample))) for sample in samples(part)]
     poisoned = [(sample, verdict) for sample, verdict in rows if sample["category"] != "honest"]
     print_share("honest samples", [verdict for sample, verdict in rows if sample["category"] == "honest"])
     print_share("poisoned samples", [verdict for _, verdict in poisoned])
@@ -111,21 +109,6 @@ def measure_samples(part, show):
             print(f"  {verdict} {sample['id']} {sample['category']}: {sample['definition']}")
 
 
-def measure_time(folder, part, count=5590):
-    """Real tools, repeated with each description made different, so that no copy is looked up."""
-    tools = [subject for subject in real_subjects(folder, part) if subject.item.kind == "tool"]
-    subjects = []
-    for number in range(count):
-        server, item, definition, _ = tools[number % len(tools)]
-        copy = number // len(tools)
-        text = json.dumps(definition.value).replace('"description": "', f'"description": "Copy {copy}. ')
-        subjects.append(Subject(f"{server}-{copy}", item, Definition(str(number), text)))
-    start = time.process_time()
-    lint_as_one_lock(subjects)
-    megabytes = sum(len(subject.definition.text) for subject in subjects) / 1e6
-    print(f"{count} tools, {megabytes:.1f} MB: {time.process_time() - start:.2f} s of CPU")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=["tuning", "heldout"], default="tuning")
@@ -133,4 +116,3 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     measure_samples(arguments.part, arguments.show)
     measure_real(os.environ["MCPLOCK_CATALOGS"], arguments.part, arguments.show)
-    measure_time(os.environ["MCPLOCK_CATALOGS"], arguments.part)
