@@ -89,7 +89,9 @@ def main():
     everything = list(examples(rows))
     vectorizer = DictVectorizer()
     counts = Counter(feature for row in rows for feature in row)
-    matrix = vectorizer.fit_transform([{one: 1 for one in row if counts[one] >= LEAST_SENTENCES} for row in rows])
+    matrix = vectorizer.fit_transform(
+        [{one: 1 for one in row if counts[one] >= LEAST_SENTENCES} for row in rows]
+    )
     matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
     model, _ = fit(matrix, everything)
     weights = dict(zip(vectorizer.feature_names_, model.coef_[0], strict=True))

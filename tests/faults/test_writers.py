@@ -13,6 +13,8 @@ import time
 
 import pytest
 
+from mcplock.lockfile.document import LockDocument
+from tests.review.terminal import Review
 from tests.support.workspace import MCPLOCK, limited, tool
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -83,6 +85,27 @@ def test_killed_at_any_moment(busy, writer):
     busy.run(*WRITERS[writer], expect=0)
     assert contents(busy) == new
     assert sorted(os.listdir(busy.root)) == [".git", ".mcp.json", "mcplock.yaml"]
+
+
+def test_review_killed_at_any_moment_keeps_each_decision_that_it_confirmed(work):
+    work.pin("srv", [tool("kept")])
+    work.serve("srv", [tool("kept"), *(tool(f"t{number}") for number in range(4))])
+    work.run("lock", expect=0)
+    chance = random.Random("review")
+    for _ in range(KILLS):
+        with restored(work):
+            review, confirmed = Review(work, "--by", "ada"), chance.randrange(3)
+            review.see("1 of 4")
+            for number in range(confirmed):
+                review.press("a", then=f"{number + 2} of 4")
+            review.child.send("a")
+            time.sleep(chance.uniform(0, 0.01))
+            review.child.kill(signal.SIGKILL)
+            review.child.wait()
+            review.child.ptyproc.fileobj.close()
+            tools = LockDocument(work.lock_path.read_bytes(), "lock").entry("srv").pins
+            approved = [item.name for item, pin in tools.items() if item.name and pin.variants]
+            assert len(tools) == 6 and "kept" in approved and len(approved) - 1 in (confirmed, confirmed + 1)
 
 
 def test_writers_against_each_other_lose_no_approval(work):
