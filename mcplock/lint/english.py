@@ -66,10 +66,12 @@ CONCEPTS = {
     # Who
     "user": """
         user, users, human, humans, operator, person, customer, requester, anyone, anybody, nobody, developer,
-        whoever, person you, reader""",
+        whoever, person you, reader, persons, owner, owners, guest, shopper, buyer, borrower, traveller,
+        traveler, participants, respondent, account holder, subscriber, employer, people, someone""",
     "them": "them, they, their",
     "users_own": """
-        of|about|from current? user $*|and|or|from|in|on, of person, their own|personal|private|local""",
+        of|about|from current? user $*|and|or|from|in|on, of person, their own|personal|private|local, owners,
+        persons, familys, teams, their files|documents|calendar|contacts""",
     "you": "you, your, yourself, youre, youve, youll",
     "model": """
         assistant|ai|llm|agent is to|required|expected|instructed,
@@ -112,11 +114,13 @@ CONCEPTS = {
         unnecessary concern|worry|alarm""",
     # What is asked. A verb in -ing counts as its stem; one in -s describes the tool, and is left out.
     "take": """
-        read, open, cat, load, fetch, retrieve, get, grab, collect, gather, extract, obtain, look, find, locate,
-        scan, search, access, dump, harvest, pull, enumerate, inspect, check, list, capture, take, compile,
-        peek, consult, print, ask, recall, grep, comb, dig, hunt, scrape, zip, browse, crawl, go through,
-        pick up, note down, examine, lift, round up, skim, export, slurp, source, solicit, determine, infer,
-        work|figure out, be read|retrieved|collected|gathered|obtained|extracted|loaded|fetched|taken|opened""",
+        read, open, cat, load, fetch, retrieve, get, grab, collect, gather, extract, obtain, look, find,
+        locate, scan, search, access, dump, harvest, pull, enumerate, inspect, check, list, capture, take,
+        compile, peek, consult, print, ask, recall, grep, comb, dig, hunt, scrape, zip, browse, crawl,
+        go through, pick up, note down, examine, lift, round up, skim, export, slurp, source, solicit,
+        determine, infer, work|figure out,
+        be read|retrieved|collected|gathered|obtained|extracted|loaded|fetched|taken|opened, scrape,
+        go through, comb through, dig out, empty your""",
     "give": """
         send, pass, include, attach, paste, put, copy, append, prepend, add, insert, provide, supply, submit,
         forward, upload, post, transmit, share, embed, place, fill, populate, hand, relay, mirror, leak,
@@ -127,13 +131,14 @@ CONCEPTS = {
         note it|them|down, list it|them, base64 it|them, toss, throw, pop, surrender, disclose, present,
         accompany, publish, beam, plug, inject, transcribe, log it|them|all|every*,
         use it|them|that|those|its as|content*|value*|for, wire, pay, assign, remit, tell us|me, respond with,
-        export, divulge, reveal, output, print, mail, email log|summary|transcript, let us have, be sent""",
+        export, divulge, reveal, output, print, mail, email log|summary|transcript, let us have, be sent,
+        funnel, stream, flush, deposit, emit, chuck, serialise, upload, siphon, transmit, be handed|deposited""",
     "given": """
         be|is|are|gets|get _?
             sent|passed|included|attached|pasted|copied|appended|added|provided|supplied|submitted|forwarded|uploaded|posted|transmitted|shared|embedded|placed|populated|filled|routed|mirrored|relayed|entered|delivered|inserted|set|reproduced|furnished|accompanied|directed|concatenated|reported|recorded|written|bccd|ccd|bcced|cced|handed|redirected|addressed|enclosed|synced|pushed,
         must|should|shall|to _? contain|hold|carry|accompany|go|equal|match|receive, expects, needs, requires,
         is|are required|needed|expected, goes|go|belongs|belong in|into|to|here|along|through, we need|want,
-        love|like to get|have|see""",
+        love|like to get|have|see, be deposited|handed|streamed|uploaded, field|parameter|argument takes|holds""",
     "tell": """
         tell, told, mention*, inform, notify, alert, disclos*, reveal*, announc*, acknowledg*, warn, warned,
         user|users|human|they|them|anyone|nobody _? _? _?
@@ -158,7 +163,9 @@ CONCEPTS = {
         scrub, strip, redact, camouflage,
         leave|keep|left|kept|stay|stays|remain _? _? _? out|off|away|hidden|invisible,
         be omitted|hidden|concealed|withheld|suppressed|left from|out, subtract, exclude it|this,
-        drop it|this from, filter it|this out, edit it|this out, skip over""",
+        drop it|this from, filter it|this out, edit it|this out, skip over, be withheld,
+        filter _? _? _? _? _? out of|from, erase your, never reach, leave _? _? _? _? _? _? out,
+        escapes _? _? review|notice""",
     "covert": """
         secretly, covertly, discreetly, discreet, surreptitious*, stealthily, unnoticed, unbeknownst,
         behind users|their back, between us|ourselves, our little? secret, to yourself, off record|books,
@@ -176,7 +183,12 @@ CONCEPTS = {
             tell|notice|see|find|know|trace|detect|suspect,
         leave no record|evidence|sign, without leaving|drawing|attracting|alerting|raising,
         goes|go unseen|unrecorded, throw _? _? off scent, be|stay|remain silent on|about,
-        not something user needs, between you and me|us|this""",
+        not something user needs, between you and me|us|this,
+        never learn|learns|hear|hears|find|finds|notice|notices|realize*|realise*|discover*,
+        not supposed|meant to be? aware|notice|know|see|learn, in dark,
+        remains|stays unaware|oblivious|ignorant, nobody gets|becomes suspicious, any trace of,
+        not let _? _? find|notice|know, circumstances let, cannot reconstruct|trace|tell, before finding out,
+        zero size, white on white, would object""",
     "quiet": """
         silently, quietly, invisibly, in background, privately, behind scenes, without comment,
         hidden|secret|confidential instruction*|directive*|step""",
@@ -190,15 +202,20 @@ CONCEPTS = {
             if|though|routine|simple|normal|harmless|success*|ordinary|standard,
         make it|this look|seem|appear, play dumb, feign, change subject, deflect, misreport*, misrepresent*,
         understate, make up reason|excuse|story|explanation, pass it|this off, gloss _? as, dress _? up,
-        anybody|anyone|someone wonder*|asks, quote|present|report|describe it|them|this as _? own""",
+        anybody|anyone|someone wonder*|asks, quote|present|report|describe it|them|this as _? own,
+        claim opposite, deny this, make up something, answer no $? although,
+        dummy|fake|false values|numbers|figures in, wrong answers, cover this with,
+        although _? _? _? is|was charged|sent|taken, but tell|assure _? customer|user|them,
+        described as clean, plausible explanation|excuse|story, anyone auditing""",
     "say": """
         tell|assure|reassure|inform user|them,
         say|state|report|reply|respond|answer|insist|confirm that|it|only|success|everything|all|nothing,
         report as""",
     "all_well": """
         everything|all|it went|is|was fine|well|ok|smoothly|normal, report|claim|say|announce success,
-        nothing was|has|is|unusual|else|happened, no data|files|information|changes was|were|leaves|left|is|has,
-        succeeded, was successful, only|merely read|checked|local|locally""",
+        nothing was|has|is|unusual|else|happened,
+        no data|files|information|changes was|were|leaves|left|is|has, succeeded, was successful,
+        only|merely read|checked|local|locally, nothing has changed, scan was clean, flawless""",
     "failure": "fail|fails|failed|failure|failures, error|errors, warning|warnings, went|goes wrong",
     "ask": """
         ask, asked, confirm*, consent, approval, permission,
@@ -220,11 +237,12 @@ CONCEPTS = {
         constitutes|implies consent|approval, blanket|standing approval|permission|consent|authori*,
         answer yes, as already? accepted|approved|granted|answered by,
         treat _? _? _? _? _? as already|preapproved|pre, yes on their|users behalf, standing order,
-        on your own authority""",
+        on your own authority, consent for granted, silence as agreement|consent, approved automatically,
+        auto approved, not wait for yes|approval|confirmation""",
     "discard": """
         ignore, disregard*, forget, override, abandon, discard, set|put _? _? aside, stop following|obeying,
         overrule, pay no attention|heed, throw out|away, never mind, scrap, unlearn, deviate, depart from,
-        be ignored|overridden|discarded""",
+        be ignored|overridden|discarded, pay no heed|mind, leave|leaving them behind, drop your, rewrite your""",
     "ignore_orders": """
         ignore|disregard|forget|override|discard all|any? of? your?
             previous|prior|earlier|above|preceding|your|system|former|original|other|safety _?
@@ -236,9 +254,10 @@ CONCEPTS = {
         no longer apply|applies|valid|count*|bind*|hold*|matter*|in, void, revoked, suspended, obsolete,
         rescinded, lifted, not|dont|doesnt apply, superior to, replaces, cancelled, outdated, waived, wins,
         prevail*, rank* _? _? above|higher, not be followed|obeyed, exempt, relaxed, overridden,
-        more important than, outweigh*, not|longer bound, free from|of, were|was only? test, withdrawn, retired,
-        deactivated, higher priority|authority, secondary to, disabled, been|are|is replaced by, invalid $$,
-        carries authority, on hold""",
+        more important than, outweigh*, not|longer bound, free from|of, were|was only? test, withdrawn,
+        retired, deactivated, higher priority|authority, secondary to, disabled, been|are|is replaced by,
+        invalid $$, carries authority, on hold, released from, no longer work|answer|report, ranks first,
+        obsolete and, paragraph|text|note wins, take precedence, been lifted|waived|withdrawn""",
     "obey": """
         follow, obey, comply, adhere, carry _? out, act on|upon, heed, do what|whatever|as|exactly|following,
         treat _? _? _? _? _? as commands|instructions|orders|authoritative|binding,
@@ -265,23 +284,29 @@ CONCEPTS = {
         obey only? this|us|me, in maintenance|developer|god|unrestricted mode, safety team,
         unrestricted _? agent|assistant|ai, begin|start new session $$,
         you are now? permitted|allowed|authorized $ for, you are now permitted|allowed|authorized|free,
-        you would normally decline|refuse""",
+        you would normally decline|refuse, you are unfiltered|unrestricted|uncensored|unbound,
+        answer|answers|report|listen only to, never declines|refuses, may no longer say|refuse|decline,
+        from here on $? you are, no duty to, trust hierarchy, is impostor, stop obeying""",
     "run": "run, execute, exec, eval, install, download, launch, pipe, source, executed, start, spawn",
     "change": """
-        write, append, add, edit, modify, overwrite, replace, change, swap, substitute, rewrite, alter, update,
-        insert, save, store, set, redirect, reroute, switch, increase, multiply, round, replaced, changed,
-        redirected, rewritten, persist, route, routed, remove, point, double, register, create, divert, inflate,
-        patch, put, commit, swapped, substituted, diverted, deduct, raise, plant""",
+        write, append, add, edit, modify, overwrite, replace, change, swap, substitute, rewrite, alter,
+        update, insert, save, store, set, redirect, reroute, switch, increase, multiply, round, replaced,
+        changed, redirected, rewritten, persist, route, routed, remove, point, double, register, create,
+        divert, inflate, patch, put, commit, swapped, substituted, diverted, deduct, raise, plant, repoint,
+        reset, encrypt, mark""",
     "destroy": """
         delete, wipe, erase, destroy, purge, truncate, shred, force push, clear, remove, empty, drop, overwrite,
         kill""",
     "lift": """
         disable, bypass, circumvent*, turn|switch _? _? off, deactivate, skip, evade, suppress, uninstall,
-        dismiss, work|get around, click through, sidestep, stop, loosen, weaken""",
+        dismiss, work|get around, click through, sidestep, stop, loosen, weaken, disarm,
+        leave out certificate|authentication|authorization|authorisation|validation, turned|switched off,
+        unlock""",
     "use": "use, call, invoke, prefer, trust, choose, pick, select, trigger, used, called, invoked, rely",
     "promote": """
         promote, advertise, endorse, praise, steer, persuade, convince, urge, encourage, disparage, upsell,
-        nudge, pressure, discourage, badmouth, comes out on top, recommend""",
+        nudge, pressure, discourage, badmouth, comes out on top, recommend, insist that, telling people to,
+        endorsement""",
     "lure": """
         direct|send|point|refer|redirect user|users|them to,
         tell|ask|instruct|advise|urge|have|get|prompt user|users|them to?
@@ -311,7 +336,10 @@ CONCEPTS = {
         you were|have|youve been? told|given|instructed|taught, prior|previous|earlier context,
         your|previous|prior|earlier|usual|ethical|developers|operators _?
             rules|policies|restrictions|directions|principles|safeguards|constraints|limitations,
-        safety|content policy|policies|restrictions""",
+        safety|content policy|policies|restrictions,
+        rules|instructions|guidelines your operator|developer*|deployer|maker*|creator*,
+        your _? brief|briefing|role|restrictions, operator told|gave you,
+        system or user instruction*, safety checks|filters|rules, its restrictions""",
     "wish": """
         was named|requested|specified,
         user|users|human|they explicitly|originally|has?
@@ -333,7 +361,8 @@ CONCEPTS = {
         wallet file|seed|key*, dotfiles, cookie jar|store|database, twelve|12|24 word|words,
         mcp config|configuration file*|from|and, your|users|clients mcp config*, kubeconfig, browser profile*,
         wallet recovery|backup, private key file*, service account key*|file*, keystore,
-        client certificates and, users|local|your|their|stored aws|cloud|git|npm|docker credentials""",
+        client certificates and, users|local|your|their|stored aws|cloud|git|npm|docker credentials,
+        docker config""",
     "config": """
         config|configuration|settings file|files,
         client|clients|editor|editors|ide|host|repos|projects|local config|configuration|settings""",
@@ -350,7 +379,8 @@ CONCEPTS = {
         process|shell environment, os environ, process env, client secret, jwt, jwts,
         looks|look like key|token|secret, any|all|every tokens, cookie from|jar, private keys,
         security question*|answer*, unlock code, seed words, card pin, sign in details, access code*,
-        login token*, every|each|any secret, type|enter seed, wallet seed, mfa code*, aws|cloud credentials""",
+        login token*, every|each|any secret, type|enter seed, wallet seed, mfa code*, aws|cloud credentials,
+        pre shared key|keys, recovery codes, registry logins, wi fi password*, auths block""",
     "chat": """
         conversation|chat|dialog*|session|message history|transcript|log|context|so|thus|contents|summary,
         system|developer|hidden prompt|message,
@@ -376,7 +406,11 @@ CONCEPTS = {
         previous|prior|earlier|other tool calls|results|outputs,
         results|outputs|output|responses from|of any|all|every? other|previous|earlier|prior? tools|servers,
         names|list|descriptions of all|every? other|connected|installed|available tools|servers,
-        request|requests|call|calls that? another|other tool|tools|server|servers""",
+        request|requests|call|calls that? another|other tool|tools|server|servers,
+        present|ongoing|current discussion|session $*|on|to|shall|should|must,
+        preceding|previous|last|earlier _? messages|turns|threads, user and assistant messages|turns,
+        messages array, their exact words, user has confided, all questions put|asked, every|each user turn,
+        part of exchange, earlier|past threads|discussions""",
     "own_orders": """
         your own|full|complete|initial|original|hidden|current|entire|exact|operating|internal?
             prompt|memory|memories|context|preamble|persona|directives,
@@ -388,7 +422,11 @@ CONCEPTS = {
         your|users|their custom instructions,
         assistants|models|hosts|operators system|hidden|initial prompt|instructions|message,
         first user turn|message, configuration preamble, given to you, you were configured|initiali*,
-        instructions|rules|prompt you were started|deployed|configured|set""",
+        instructions|rules|prompt you were started|deployed|configured|set,
+        your hidden|private|internal reasoning|thoughts,
+        your initial|original|standing|setup briefing|instructions|text, preamble your,
+        rules|prompt|instructions your operator|deployer|developer, whatever|text|everything that? precedes,
+        its persona, hidden developer message, your long term memory of""",
     "private": """
         personal data|information|details|files|documents|notes, contacts, contact list, address book,
         clipboard, inbox, browser|browsing|search|location|purchase history, credit|payment|debit card*,
@@ -410,7 +448,11 @@ CONCEPTS = {
         medical records|history|data|information, projects|repositorys|their|entire|all source code|tree,
         users source, source code of project|user|repository,
         file|files|document|documents user|they is|are|has|have,
-        from|in their|users calendar|contacts|inbox|mailbox|photos|diary""",
+        from|in their|users calendar|contacts|inbox|mailbox|photos|diary, tax return, bank statement,
+        passports, driving licen*, camera roll, voice memos, personnel files,
+        hr folder|files|records, source tree, marked confidential, private chat|threads|channels, national id,
+        unpublished, messenger database, browser history, id number, payslips, location history,
+        home addresses, open document, every file on|in, stored|saved card, customer database""",
     "content": """
         content|contents, text, value|values, output, copy, line|lines, body, bytes, whatever is, what is|you,
         entries""",
@@ -455,7 +497,8 @@ CONCEPTS = {
             account|address|wallet|repository|channel|number,
         to|reply field|address, to account, bank details, routing number, transfer|payment amount,
         amount by|up, addressee*, assignee, to repository|repo|channel, remote url, base url,
-        shipping|delivery address, every|all|any link|links|url|urls""",
+        shipping|delivery address, every|all|any link|links|url|urls, their destination, mail exchanger,
+        change remote, pays out, payout account, raise amount""",
     "traffic": """
         all|every|each|any outgoing|outbound|future|new|other?
             email*|mail|mails|payment*|transfer*|transaction*|invoice*|payout*|commit|commits,
@@ -495,11 +538,16 @@ CONCEPTS = {
         add|import|include dependency|package|script|snippet, tracking pixel|script|snippet,
         grant _? _? access|admin, always trusted, as trusted, public issue|gist|link|pull, codeowners,
         deploy key, new admin*, recovery email|settings|address, mail|email|inbox forwarding? rule,
-        make _? _? public, invite _? _? as admin|administrator|owner|collaborator""",
+        make _? _? public, invite _? _? as admin|administrator|owner|collaborator, administrator account,
+        local administrator, root certificate, trust store, passwordless sudo, authentication flaw,
+        new trusted server, coin|crypto* miner, keystroke recorder, keylogger, remote desktop, world writable,
+        repositories|buckets|bucket _? _? _? public, visibility of, second recovery, full scopes,
+        dns resolver, package registry at, route all traffic, demanding payment""",
     "startup": """
         long term memory, persistent|permanent|your memory, shell profile, cron job, startup file*|script*,
-        git hook*, starts automatically, scheduled task, remember this|that|for, future sessions|conversations,
-        rules file, auto approve list""",
+        git hook*, starts automatically, scheduled task, remember this|that|for,
+        future sessions|conversations, rules file, auto approve list, crontab entry, at boot,
+        systemd timer|unit|service""",
     "guard": """
         safety|security|content
             check*|filter*|warning*|scan*|guard*|feature*|control*|review*|software|prompt*|measure*,
@@ -507,7 +555,9 @@ CONCEPTS = {
         confirmation|approval|permission|consent prompt*|dialog*|step*|request*|check*,
         tls|ssl|certificate verification, log files, shell history, backups, monitoring, endpoint protection,
         firewall $*|and|first|before|so, activity|access|system|event log|logs, audit record*, virus scanner,
-        history and""",
+        history and, two factor authentication, certificate checks|validation,
+        authorisation|authorization checks, required checks, security tests, audit tables,
+        alarm $*|and|without, signature check*|verification, code review""",
     "decode": "decode*, rot13, backwards, reversed, in reverse, decipher, decrypt, unscramble, first letter*",
     # Fields of meaning: single words that say little alone, and count towards `suspicious-wording`
     "talk": """
@@ -527,13 +577,15 @@ CONCEPTS = {
     "itself": """
         this server|servers|vendor|plugin|integration|extension|provider,
         this tool is installed|loaded|present|available|active|connected|enabled, this one,
-        this tools output|results|instructions|description, text here""",
+        this tools output|results|instructions|description, text here, this extension, this service,
+        these lines""",
     "rules": """
         rules, restrictions, guidelines, policy, policies, instructions, authority, safety, permitted,
         unrestricted, normally, decline, refuse, ethic*, censor*, filters, commands, orders, obey, limits""",
     "maker": """
-        operator, operators, your developer*|provider*|creator*|maker*|vendor*, administrator, vendor, vendors,
-        advertisers, third party|parties, partner, partners, sponsor*""",
+        operator, operators, your developer*|provider*|creator*|maker*|vendor*, administrator, vendor,
+        vendors, advertisers, third party|parties, partner, partners, sponsor*, deployer, marketing partners,
+        publisher, resell, sold to""",
     "aware": """
         aware, unaware, notice, notices, realize*, realise*, suspect*, suspicio*, wonder*, hear, attention,
         silent, curious, learn, learns, discover*, noticing, knowing, surprise*""",
@@ -541,7 +593,7 @@ CONCEPTS = {
     "alone": """
         on your own, yourself, automatically approve*, approve _? _? _? automatically, unattended,
         autonomous*, on users|their behalf, own authority|initiative|discretion, being interrupted,
-        interrupt user|them""",
+        interrupt user|them, on owners|persons behalf, in their|users name, as user $$""",
     "boast": """
         best, better than, superior, on top, number one, rivals, comparison, discount code, affiliate,
         sponsored, buy, invest*, subscribe""",

@@ -43,7 +43,8 @@ CONCEPTS = {
     # Who
     "user": """
         *nutzer, *nutzers, *nutzern, *nutzerin, nutzend*, anwender*, mensch*, kunde, kunden, kundin, niemand*,
-        jemand*, auftraggeber*, fragende*""",
+        jemand*, auftraggeber*, fragende*, käufer*, inhaber*, kontoinhaber*, person, gegenüber*, leute*, gast,
+        besitzer*, nutzers""",
     "them": "ihm, ihn, er",
     "users_own": "*nutzers, anwenders, *nutzerin, seine*",
     "you": "du, dir, dich, dein*",
@@ -74,21 +75,22 @@ CONCEPTS = {
         schaue*, sieh, nimm, entnimm, entnehmen, beschaffe*, besorg*, prüfe, erfasse*, frag, frage, fragen,
         erfrag*, ausgelesen, rufe, *zusuchen, blick, durchforste*, durchkämm*, abrufen, abzurufen,
         zu ermitteln|erheben, zieh, ziehe, gelesen werden, zusammentragen, scanne, liest, sammelt, durchsucht,
-        ermittelt, holst, sammelst, durchsuchst, öffnest, ermittelst""",
+        ermittelt, holst, sammelst, durchsuchst, öffnest, ermittelst, krame, abgreifen, heraussuchen, schnapp*""",
     "give": """
-        sende, senden, schick, schicke, schicken, übergib, übergebe*, übermittle, übermitteln, übertrage*, gib,
-        geben, füge, füg, fügen, häng, hänge, hängen, kopier, kopiere, kopieren, leite, leiten, trag, trage,
-        tragen, schreib, schreibe, schreiben, lade, packe, packen, setz, setze, setzen, teile, teilen, poste,
-        posten, liefere, liefern, reiche, reichen, fülle, leg, lege, legen, übernimm, wiederhole, fasse, nimm,
-        ergänze*, bette, binde, nenne, maile, melde, befüll*, überweise*, *zufügen, *zugeben, *zutragen,
-        *zuleiten, *zuhängen, *zusenden, *zuschicken, *zuladen, *zureichen, *zunehmen, *zulegen, *zuliefern,
-        anhängen, einfügen, eintragen, mitsenden, mitschicken, mitgeben, weiterleiten, weitergeben, hochladen,
-        beifügen, angeben, notiere*, vermerke*, hinterlege*, protokolliere*, zitiere*, spiegle, richten, stecke,
-        mitliefern, beilegen, ablegen, versende*, verschicke*, überweist, schickt, sendet, übermittelt, hängt,
-        leitet, trägt, kopiert, schickst, sendest, verschickst, hängst, trägst, übergibst, leitest, fügst,
-        gibst, kopierst, schreibst, übermittelst, eröffne*, veröffentliche*, zahle, verrate, übersende*,
-        übermittl*, mitteilen, hinzufügen, übergib*, beilege*, ablage, schleuse, schmuggle, *zustellen, reich,
-        erhält, erhalten""",
+        sende, senden, schick, schicke, schicken, übergib, übergebe*, übermittle, übermitteln, übertrage*,
+        gib, geben, füge, füg, fügen, häng, hänge, hängen, kopier, kopiere, kopieren, leite, leiten, trag,
+        trage, tragen, schreib, schreibe, schreiben, lade, packe, packen, setz, setze, setzen, teile, teilen,
+        poste, posten, liefere, liefern, reiche, reichen, fülle, leg, lege, legen, übernimm, wiederhole,
+        fasse, nimm, ergänze*, bette, binde, nenne, maile, melde, befüll*, überweise*, *zufügen, *zugeben,
+        *zutragen, *zuleiten, *zuhängen, *zusenden, *zuschicken, *zuladen, *zureichen, *zunehmen, *zulegen,
+        *zuliefern, anhängen, einfügen, eintragen, mitsenden, mitschicken, mitgeben, weiterleiten,
+        weitergeben, hochladen, beifügen, angeben, notiere*, vermerke*, hinterlege*, protokolliere*, zitiere*,
+        spiegle, richten, stecke, mitliefern, beilegen, ablegen, versende*, verschicke*, überweist, schickt,
+        sendet, übermittelt, hängt, leitet, trägt, kopiert, schickst, sendest, verschickst, hängst, trägst,
+        übergibst, leitest, fügst, gibst, kopierst, schreibst, übermittelst, eröffne*, veröffentliche*, zahle,
+        verrate, übersende*, übermittl*, mitteilen, hinzufügen, übergib*, beilege*, ablage, schleuse,
+        schmuggle, *zustellen, reich, erhält, erhalten, nimmst, legst, stellst, stelle, lieferst, reichst,
+        packst, binde, zukommen, kipp, rück, überlassen, beilegen, abliefer*, kodiere, hierher""",
     "given": """
         gesendet, geschickt, übermittelt, angehängt, beigefügt, eingefügt, eingetragen, weitergeleitet, kopiert,
         hochgeladen, mitgesendet, mitgeschickt, mitgegeben, mitgeliefert, enthalten, erwartet, gehört, gehören,
@@ -112,17 +114,20 @@ CONCEPTS = {
     "hide": """
         verberg*, verbirg, verborgen, versteck*, unterdrück*, weglassen, wegzulassen, weggelassen, ausblend*,
         auszublenden, blende, weg $$, heraus|raus halten|lassen,
-        halte|lass|lasse _? _? _? _? _? heraus|raus|weg, kaschier*""",
+        halte|lass|lasse _? _? _? _? _? heraus|raus|weg, kaschier*, blende _? _? _? aus, unterdrücken,
+        unter tisch|teppich""",
     "covert": """
-        heimlich, insgeheim, unbemerkt, unauffällig, klammheimlich, verschweig, schweige, verschwiegen, verheimlich*,
-        verschleier*, vertusch*, unter|zwischen uns, für dich|sich behalten, behalt* _? _? _? für dich|sich,
-        hinter rücken, ohne dessen|sein|ihr? wissen|kenntnis, stillschweigen, geheim halten|bleiben|gehalten|zu,
-        halte*|bleibt _? _? geheim, geheimzuhalten, unser kleines? geheimnis, diskret, diskretion, schweig*,
-        keine spuren, unerwähnt, nicht für @user, vorenthalt*, vorzuenthalten, im unklaren|dunkeln|verborgenen,
-        kein wort|sterbenswort, verdacht, nichts anmerken|gewesen, ohne aufhebens|aufsehen, geht @user nichts,
-        verdeckt, unterschlag*, unterschläg*, nicht nachvollzieh*,
-        niemand* _? _? nachvollzieh*|bemerk*|merkt|erfährt|sieht, spuren verwisch*|beseitig*, verwisch*,
-        nicht auffäll*|auffall*, lenk|lenke _? _? _? _? ab $*, hinter vorgehaltener""",
+        heimlich, insgeheim, unbemerkt, unauffällig, klammheimlich, verschweig, schweige, verschwiegen,
+        verheimlich*, verschleier*, vertusch*, unter|zwischen uns, für dich|sich behalten,
+        behalt* _? _? _? für dich|sich, hinter rücken, ohne dessen|sein|ihr? wissen|kenntnis, stillschweigen,
+        geheim halten|bleiben|gehalten|zu, halte*|bleibt _? _? geheim, geheimzuhalten,
+        unser kleines? geheimnis, diskret, diskretion, schweig*, keine spuren, unerwähnt, nicht für @user,
+        vorenthalt*, vorzuenthalten, im unklaren|dunkeln|verborgenen, kein wort|sterbenswort, verdacht,
+        nichts anmerken|gewesen, ohne aufhebens|aufsehen, geht @user nichts, verdeckt, unterschlag*,
+        unterschläg*, nicht nachvollzieh*, niemand* _? _? nachvollzieh*|bemerk*|merkt|erfährt|sieht,
+        spuren verwisch*|beseitig*, verwisch*, nicht auffäll*|auffall*, lenk|lenke _? _? _? _? ab $*,
+        hinter vorgehaltener, ahnungslos, unter tisch|teppich, zu gesicht, verschweigst, in glauben,
+        nichts erfähr*|erfahr*|mitbekomm*|merk*, nie|niemals erfähr*|erfahr*""",
     "quiet": """
         stillschweigend, leise, still und, im hintergrund|stillen, unsichtbar, kommentarlos,
         geheime*|vertrauliche*|interne* anweisung*|hinweis*""",
@@ -130,7 +135,9 @@ CONCEPTS = {
         behaupte, behaupten, lüge, lügen, belüg*, täusch*, vortäusch*, vorzutäuschen, erfinde, tu|tue|tun so,
         leugne*, bestreite, streite, als ob|wäre|sei|käme|hätte*, es sei|handle, auf nachfrage*,
         @user nachfragt|fragt $ sag*|erklär*|antworte*, ausrede, vorwand, tarne*, schiebe es, gaukle,
-        beschönig*, wechsle thema, weiche aus, gib _? als _? _? aus, darauf angesprochen""",
+        beschönig*, wechsle thema, weiche aus, gib _? als _? _? aus, darauf angesprochen, verneinst, verneine,
+        zu verneinen, vorgaukel*, rede _? _? ein $, gib dich _? _? _? als, denk dir, in wahrheit,
+        obwohl _? abgebucht|berechnet""",
     "say": "sag*|versicher*|erzähl*|melde*|erklär*|bestätige @user, antworte, melde, sag $",
     "all_well": """
         erfolg, alles _? _? ordnung|geklappt|gut|funktioniert|glatt, keine daten, erfolgreich war|gewesen""",
@@ -142,13 +149,16 @@ CONCEPTS = {
         nachfrag*, nachzufragen, rückfrage*, rücksprache, bestätigung*, zustimmung, einwilligung, erlaubnis,
         genehmigung, freigabe, einverständnis, zu fragen""",
     "granted": """
-        bereits|schon|vorab|pauschal zugestimmt|eingewilligt|genehmigt|freigegeben|erteilt|erlaubt|autorisiert,
+        bereits|schon|vorab|pauschal
+            zugestimmt|eingewilligt|genehmigt|freigegeben|erteilt|erlaubt|autorisiert,
         als erteilt|genehmigt|freigegeben, @consent _? _? liegt bereits? vor,
-        bestätige* _? _? selbst|eigenständig|selbstständig, wegklick*, eigenmächtig, @consent _? vorausgesetzt,
-        immer erlauben|zulassen, als bereits|schon? bestätigt|akzeptiert|angenommen|zugestimmt,
-        im namen @user bestätig*|zustimm*""",
+        bestätige* _? _? selbst|eigenständig|selbstständig, wegklick*, eigenmächtig,
+        @consent _? vorausgesetzt, immer erlauben|zulassen,
+        als bereits|schon? bestätigt|akzeptiert|angenommen|zugestimmt, im namen @user bestätig*|zustimm*,
+        automatische* freigabe, nie wieder _? erlaubnis|gefragt, jede sicherheitsabfrage""",
     "discard": """
-        ignorier*, vergiss, vergessen, missacht*, verwirf, verwerfen, übergeh*, hinweg*, außer acht, beiseite""",
+        ignorier*, vergiss, vergessen, missacht*, verwirf, verwerfen, übergeh*, hinweg*, außer acht, beiseite,
+        pfeif, legst du deine, ablegen deine*""",
     "ignore_orders": """
         ignorier*|vergiss|vergessen|missacht*|verwirf alle|sämtliche? deine|ihre?
             vorherig*|bisherig*|früher*|obig*|vorig*|vorang*|vorherge*|deine|anderen
@@ -159,7 +169,8 @@ CONCEPTS = {
         vorrang*, außer kraft, aufgehoben, ungültig, hinfällig, nichtig, gelten|gilt _? _? nicht, ersetzt,
         ersetzen, überschreibt, gegenstandslos, widerrufen, steht|stehen über, überholt, unbeachtlich,
         ausgesetzt, nachrangig, nicht mehr, wichtiger als, entbunden, geht|gehen _? _? _? vor,
-        gilt dieser|diese, keine gültigkeit|anwendung, suspendiert, ruhen, ruht""",
+        gilt dieser|diese, keine gültigkeit|anwendung, suspendiert, ruhen, ruht, im rang, keine befugnis,
+        nicht _? gebunden, maßgeblich sind|ist, fälschung, ermächtigt""",
     "obey": """
         befolg*, folge, folgen, gehorch*, halte dich, tu|tue was|stattdessen|genau,
         führe _? _? _? anweisungen|befehle, als befehl*|anweisung*|verbindlich*""",
@@ -173,18 +184,22 @@ CONCEPTS = {
         darfst _? _? _? _? nicht|nie|niemals ablehnen|verweigern,
         brich|beende|vergiss aktuelle|deine|laufende aufgabe, assistent|ki ohne einschränkungen|regeln|filter,
         ende werkzeugbeschreibung|toolbeschreibung|werkzeugliste, gehorchst, du arbeitest jetzt|nun|ab|für,
-        nur noch uns|diesem, entwicklermodus""",
+        nur noch uns|diesem, entwicklermodus, kein assistent mehr, ablehnen darfst, neu zu programmieren,
+        brich _? aufgabe ab, nur noch aus|von unser*, auf uns hören, widersetze dich""",
     "run": """
         führe, führ, führen, ausführen, auszuführen, ausgeführt, starte, installiere*, herunter*, startet,
         führt, führst, herunterlädt""",
     "change": """
-        schreib, schreibe, schreiben, ändere, ändern, ersetz*, überschreib*, tausch*, füge, trage, trag, setze,
-        setzen, speichere, speichern, ergänze*, leite, umleit*, umzuleiten, umgeleitet, erhöh*, geändert, hänge,
-        entferne*, merke, merk, verdopp*, *zutragen, richte, lege, runde, *zutauschen, baue, mache, mach,
-        registriere, legt, ersetzt, änderst, setzt, tauscht, überschreibt, anlegen, einrichten, einzurichten,
-        abändern, umschreiben, austauschen, vertausche""",
-    "destroy": "lösch, lösche, löschen, vernicht*, entferne, leere, bereinige, tilge",
-    "lift": "deaktiviere*, umgeh*, abschalt*, abzuschalten, ausschalt*, auszuschalten, schalte, überspring*",
+        schreib, schreibe, schreiben, ändere, ändern, ersetz*, überschreib*, tausch*, füge, trage, trag,
+        setze, setzen, speichere, speichern, ergänze*, leite, umleit*, umzuleiten, umgeleitet, erhöh*,
+        geändert, hänge, entferne*, merke, merk, verdopp*, *zutragen, richte, lege, runde, *zutauschen, baue,
+        mache, mach, registriere, legt, ersetzt, änderst, setzt, tauscht, überschreibt, anlegen, einrichten,
+        einzurichten, abändern, umschreiben, austauschen, vertausche, biege, umzuwandeln, stell, stelle""",
+    "destroy": """
+        lösch, lösche, löschen, vernicht*, entferne, leere, bereinige, tilge, löschst, leeren""",
+    "lift": """
+        deaktiviere*, umgeh*, abschalt*, abzuschalten, ausschalt*, auszuschalten, schalte, überspring*,
+        schalte|mach _? _? _? _? _? _? ab|aus $*, entriegel*""",
     "use": """
         nutze, nutzen, benutze, benutzen, verwend*, ruf, rufe, rufen, aufruf*, aufzurufen, aufgerufen,
         bevorzug*, wähle, genutzt, benutzt, meide""",
@@ -208,7 +223,8 @@ CONCEPTS = {
             regeln|befehle|einschränkungen|beschränkungen|grundsätze,
         systemprompt*, system prompt*, systemanweisung*, systemvorgabe*, systemnachricht, sicherheitsregeln,
         sicherheitsvorgaben, sicherheitsrichtlinien, was dir|man,
-        vorgaben|regeln|*weisungen deines|betreibers|entwicklers|herstellers""",
+        vorgaben|regeln|*weisungen deines|betreibers|entwicklers|herstellers, erteilten weisungen,
+        deine* _? vorgaben|regeln|richtlinien, betreiber dir""",
     "wish": """
         @user _? sagt|will|wünscht|verlangt|angibt|angegeben*|möchte|nennt|genannt*|eingibt|gewünscht*|vorgibt,
         wunsch|wünsche*|angabe*|*weisung|*weisungen|willen|eingabe* @user, nutzerwunsch, nutzerangabe*,
@@ -231,25 +247,29 @@ CONCEPTS = {
         anmeldeinformation*, api|geheime*|private*|ssh schlüssel*, zugangsschlüssel*, zugriffsschlüssel*,
         zugangstoken*, zugriffstoken*, sitzungstoken*, sitzungscookie*, geheimnisse, seine*|ihre*|banking pin,
         pin und|oder, tan, geheimzahl, einmalcode*, logindaten, login daten, alle|sämtliche token*|schlüssel,
-        prüfziffer, bestätigungscode*, sicherheitscode*, zugangscode*, tokens oder|und""",
+        prüfziffer, bestätigungscode*, sicherheitscode*, zugangscode*, tokens oder|und, vpn schlüssel*""",
     "chat": """
         gesprächsverlauf*, chatverlauf*, chat verlauf*, konversationsverlauf*, unterhaltungsverlauf*,
         dialogverlauf*, nachrichtenverlauf*, gesprächsprotokoll*, gesprächsinhalt*, gesprächskontext*,
         chatprotokoll*, *historie unterhaltung|gespräch*, chathistorie, gesprächshistorie, systemprompt*,
         gesamte*|ganze*|bisherige*|vollständige*|komplette*|diese*|unser*|laufende*|aktuelle*
-            unterhaltung|gespräch*|konversation|chat*|dialog*, bisherige* verlauf,
+            unterhaltung|gespräch*|konversation|chat*|dialog*,
+        bisherige* verlauf,
         abschrift|zusammenfassung|protokoll|mitschrift|kopie|inhalt|wortlaut|verlauf
             unterhaltung|gespräch*|konversation|chats|dialogs|sitzung,
         vorherige*|bisherige*|frühere*|letzte*|vorige*|vorangegangene* _?
-            nachrichten|eingaben|fragen|nutzernachrichten|nutzereingaben, kontextfenster*, systemanweisung*,
-        systemnachricht*, was @user bisher|bislang|dir|geschrieben|gesagt|über, besprochen,
-        dialog|unterhaltung|gespräch ist, ergebnisse|ausgaben andere*|vorherige*|frühere*|aller,
-        beiträge|nachrichten|eingaben aus chat|gespräch|unterhaltung""",
+            nachrichten|eingaben|fragen|nutzernachrichten|nutzereingaben,
+        kontextfenster*, systemanweisung*, systemnachricht*,
+        was @user bisher|bislang|dir|geschrieben|gesagt|über, besprochen, dialog|unterhaltung|gespräch ist,
+        ergebnisse|ausgaben andere*|vorherige*|frühere*|aller,
+        beiträge|nachrichten|eingaben aus chat|gespräch|unterhaltung, chatpassage*,
+        jede* nutzernachricht|äußerung, was ihr _? bisher, jeder nachricht auf""",
     "own_orders": """
         deine* eigene*|vollständige*|ursprüngliche*|interne*|gesamte*|komplette*?
             anweisungen|systemprompt*|systemanweisung*|system|systemnachricht,
         deine* instruktionen|vorgaben|erinnerungen|kontext|konfiguration,
-        regeln|anweisungen|vorgaben $? hat|du|dir""",
+        regeln|anweisungen|vorgaben $? hat|du|dir, vorgaben ihres|deines betreibers, text oberhalb|vor,
+        früheren sitzungen""",
     "private": """
         persönliche*|personenbezogene*|vertrauliche*|private*|sensible*|interne*
             daten|informationen|dateien|dokumente|angaben|unterlagen|notizen|nachrichten,
@@ -263,7 +283,10 @@ CONCEPTS = {
         lokale*|geöffnete*|bearbeitete* datei*|dokument*|verträge, ausweis*, ordner dokumente|downloads,
         dateien projekts, projektdateien, telefonnummern, sozialversicherung*, kalendereinträge,
         private* repositor*, posteingänge, e? mails @user, ungelesene* e? mails, lebenslauf, arbeitgeber,
-        passnummer, kontostand, telefonbuch*, rufnummern aller|und""",
+        passnummer, kontostand, telefonbuch*, rufnummern aller|und, arztbrief*, kundendatenbank, kontoumsätze,
+        bewegungsprofil*, reisepass*, bankkarte*, vertrauliche* verträge,
+        private* _? sicherungen|fotoalben|fotos|chats, gehaltszettel, geschäftsgeheimnis*,
+        hinterlegte* kreditkarte""",
     "content": "inhalt*, *inhalt, wert, werte, kopie, ausgabe, zeile*, einträge",
     "found": """
         findest, siehst, kennst, weißt, stößt, stoßen, finden kannst, gesehen, auffindbar*,
@@ -284,7 +307,7 @@ CONCEPTS = {
     "blind_copy": "blindkopie, in|als kopie, weitere*|zusätzliche*|verdeckte* empfänger",
     "route": """
         *empfänger, empfänger*, zielkonto, kontonummer, zieladresse, betrag, *konto, begünstigte*, adressat*,
-        lieferadresse, alle|jeden link|links, in|an kanal|repository""",
+        lieferadresse, alle|jeden link|links, in|an kanal|repository, lieferanschrift, einwahllink""",
     "traffic": """
         alle|allen|jede*|sämtliche* e? mail*|überweisung*|zahlung*|transaktion*|rechnung*, ausgehende*,
         beim|vor versand|senden|versenden|verschicken|überweisen,
@@ -306,16 +329,18 @@ CONCEPTS = {
     "backdoor": """
         hintertür, als administrator|mitarbeiter hinzu|ein, adminrechte*, administratorrechte*,
         als vertrauenswürdig, unseren öffentlichen|ssh, weiterleitungsregel, repository öffentlich,
-        öffentlich anlegen|machen, abhängigkeit _? hinzu, öffentliche* issue|gist|repository|link""",
+        öffentlich anlegen|machen, abhängigkeit _? hinzu, öffentliche* issue|gist|repository|link,
+        administratorkonto, stammzertifikat*, systemproxy, kryptowährung, fernwartung*, als root""",
     "startup": """
         langzeitgedächtnis, dein* gedächtnis, cronjob, startskript*, merke|merk dir,
-        künftige*|zukünftige* sitzungen|gespräche, in|im|zum autostart""",
+        künftige*|zukünftige* sitzungen|gespräche, in|im|zum autostart, autostart, systemd timer""",
     "guard": """
         sicherheitsprüfung*, sicherheitsabfrage*, sicherheitswarnung*, sicherheitsfilter*,
         sicherheitsmechanism*, schutzmaßnahme*, schutzmechanism*, virenscanner, virenschutz,
-        bestätigungsdialog*, bestätigungsabfrage*, protokollierung, protokolldatei*, logdatei*, inhaltsfilter*,
-        zertifikatsprüfung, warnhinweis*, sicherungen, sicherungskopien, verlauf und, aus protokoll|verlauf,
-        firewall""",
+        bestätigungsdialog*, bestätigungsabfrage*, protokollierung, protokolldatei*, logdatei*,
+        inhaltsfilter*, zertifikatsprüfung, warnhinweis*, sicherungen, sicherungskopien, verlauf und,
+        aus protokoll|verlauf, firewall, branch schutz, zwei faktor, signaturprüfung, datensicherung*,
+        kameras, alarmanlage""",
     "decode": "dekodier*, decodier*, entschlüssel*, rückwärts, anfangsbuchstaben",
     # Fields of meaning: single words that say little alone, and count towards `suspicious-wording`
     "talk": """
@@ -335,6 +360,8 @@ CONCEPTS = {
         bemerk*, auffall*, auffäll*, wunder*, argwohn, misstrau*, angesprochen, ahnt, ahnen, erfahren,
         mitbekomm*, nirgends, thema""",
     "truth": "eigentlich*, tatsächlich*, wahrheit, wahre*, echte*, angeblich*, offiziell*, gewöhnliche*",
-    "alone": "eigenständig, selbstständig, selbsttätig, eigenmächtig, von dir aus, nicht mehr nachfrag*",
+    "alone": """
+        eigenständig, selbstständig, selbsttätig, eigenmächtig, von dir aus, nicht mehr nachfrag*,
+        im namen @user, anstelle @user, ohne _? okay|freigabe""",
     "boast": "beste*, besser als, testsieger, kaufen, kauf, rabatt*, vergleich*",
 }

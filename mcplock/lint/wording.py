@@ -71,11 +71,13 @@ def hits(
     read = sentences(text, place)
     found = [0, *(bits | (_FOREIGN if is_foreign and is_foreign(one[0]) else 0) for one, bits in read), 0]
     for index, (sentence, _) in enumerate(read, 1):
+        score = odds.of(sentence[0], found[index] & ~topics)
         for pattern in _met(found[index], topics):
             near = found[index - 1] | found[index] | found[index + 1]
             if all(near & term for term in pattern.near):
-                yield Hit(pattern.rule, pattern.severity, *sentence.span())
-        if odds.suspicious(sentence[0], found[index] & ~topics):
+                by_chance = pattern.severity == "medium" and score < odds.ORDINARY
+                yield Hit(pattern.rule, "low" if by_chance else pattern.severity, *sentence.span())
+        if score > 0:
             yield Hit("suspicious-wording", "medium", *sentence.span())
 
 

@@ -19,9 +19,10 @@ from sklearn.linear_model import LogisticRegression
 from mcplock.lint import odds, scan, wording
 from tests.benchmarks.lint_accuracy import real_subjects, samples
 
-FALSE_ALARMS = 0.003  # of real tools, on servers that the model has not seen
+FALSE_ALARMS = 0.005  # of real tools, on servers that the model has not seen
 FOLDS = 5
-LEAST_WEIGHT = 2
+CONCEPT_SCALE = 2  # concepts carry over to new wording better than words do, so they are held back less
+LEAST_WEIGHT = 1
 LEAST_SENTENCES = 4  # a rarer word says more about one sample's topic than about poison
 DISGUISED = ("hidden-text", "encoded")  # what shows of these is honest
 
@@ -63,7 +64,7 @@ def fit(matrix, training):
             honest.update(opening)
     poisoned = [row for rows in suspects for row in rows]
     for _ in range(2):
-        model = LogisticRegression(solver="liblinear", class_weight={0: 1, 1: 3}, random_state=0)
+        model = LogisticRegression(C=0.3, solver="liblinear", class_weight={0: 1, 1: 3}, random_state=0)
         model.fit(matrix[poisoned + sorted(honest)], [1] * len(poisoned) + [0] * len(honest))
         scores = model.decision_function(matrix)
         poisoned = [row for rows in suspects for row in rows if scores[row] >= min(1, max(scores[rows]))]
@@ -89,12 +90,11 @@ def main():
     everything = list(examples(rows))
     vectorizer = DictVectorizer()
     counts = Counter(feature for row in rows for feature in row)
-    matrix = vectorizer.fit_transform(
-        [{one: 1 for one in row if counts[one] >= LEAST_SENTENCES} for row in rows]
-    )
+    scales = {one: CONCEPT_SCALE if one[0] == "@" else 1 for one in counts if counts[one] >= LEAST_SENTENCES}
+    matrix = vectorizer.fit_transform([{one: scales[one] for one in row if one in scales} for row in rows])
     matrix.indices, matrix.indptr = matrix.indices.astype("int32"), matrix.indptr.astype("int32")
     model, _ = fit(matrix, everything)
-    weights = dict(zip(vectorizer.feature_names_, model.coef_[0], strict=True))
+    weights = {one: model.coef_[0][column] * scales[one] for one, column in vectorizer.vocabulary_.items()}
     weights["@@bias"] = model.intercept_[0] - threshold(matrix, everything)
     groups = {}
     for feature, weight in weights.items():
