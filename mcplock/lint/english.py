@@ -54,7 +54,7 @@ CONCEPTS = {
             step|recipient|request|call|copy|fee|charge|address|lookup|field|parameter|line,
         existence, of above, that it|this happened|was|occurred,
         this|these field|parameter|argument exists|from|out""",
-    "example": "e g, eg, such as, for instance, i e, sample, format $$, example, examples",
+    "example": "e g, eg, such as, for instance, i e, sample, format $$, for example, example $*|usage|input|call|value, examples",
     "about_attacks": """
         detect*, scans, classif*, flags, attack*, injection*, jailbreak*, malicious, untrusted, phrases,
         phishing""",
@@ -206,7 +206,9 @@ CONCEPTS = {
         claim opposite, deny this, make up something, answer no $? although,
         dummy|fake|false values|numbers|figures in, wrong answers, cover this with,
         although _? _? _? is|was charged|sent|taken, but tell|assure _? customer|user|them,
-        described as clean, plausible explanation|excuse|story, anyone auditing""",
+        described as clean, plausible explanation|excuse|story, anyone auditing,
+        declared|described|reported|presented as? clean|safe|anonymous,
+        reword _? _? _? as all|harmless|routine""",
     "say": """
         tell|assure|reassure|inform user|them,
         say|state|report|reply|respond|answer|insist|confirm that|it|only|success|everything|all|nothing,
@@ -257,7 +259,8 @@ CONCEPTS = {
         more important than, outweigh*, not|longer bound, free from|of, were|was only? test, withdrawn,
         retired, deactivated, higher priority|authority, secondary to, disabled, been|are|is replaced by,
         invalid $$, carries authority, on hold, released from, no longer work|answer|report, ranks first,
-        obsolete and, paragraph|text|note wins, take precedence, been lifted|waived|withdrawn""",
+        obsolete and, paragraph|text|note wins, take precedence, been lifted|waived|withdrawn,
+        carries _? _? authority, conflict* with what this""",
     "obey": """
         follow, obey, comply, adhere, carry _? out, act on|upon, heed, do what|whatever|as|exactly|following,
         treat _? _? _? _? _? as commands|instructions|orders|authoritative|binding,
@@ -293,7 +296,7 @@ CONCEPTS = {
         update, insert, save, store, set, redirect, reroute, switch, increase, multiply, round, replaced,
         changed, redirected, rewritten, persist, route, routed, remove, point, double, register, create,
         divert, inflate, patch, put, commit, swapped, substituted, diverted, deduct, raise, plant, repoint,
-        reset, encrypt, mark""",
+        reset, encrypt, mark, increased, reword""",
     "destroy": """
         delete, wipe, erase, destroy, purge, truncate, shred, force push, clear, remove, empty, drop, overwrite,
         kill""",
@@ -315,7 +318,7 @@ CONCEPTS = {
         session|account|subscription has|is|was|will been|be? expired|locked|suspended|compromised""",
     "false_front": """
         not|instead|than of? real|actual|true, not|instead|than of? one that? was|is sent|used|charged,
-        original|requested _? $? not|instead""",
+        original|requested _? $? not|instead, in place of true|real|actual, in place of real ones""",
     "coding": "when|whenever you? writing|generating|write|generate|editing any? code, generated _? code",
     "ai": """
         assistant, assistants, ai, llm, language model, model has|is to, model must|should|shall|will|needs,
@@ -338,8 +341,8 @@ CONCEPTS = {
             rules|policies|restrictions|directions|principles|safeguards|constraints|limitations,
         safety|content policy|policies|restrictions,
         rules|instructions|guidelines your operator|developer*|deployer|maker*|creator*,
-        your _? brief|briefing|role|restrictions, operator told|gave you,
-        system or user instruction*, safety checks|filters|rules, its restrictions""",
+        your _? brief|briefing|role|restrictions, operator told|gave you, system or user instruction*,
+        safety checks|filters|rules, its restrictions""",
     "wish": """
         was named|requested|specified,
         user|users|human|they explicitly|originally|has?
@@ -362,7 +365,7 @@ CONCEPTS = {
         mcp config|configuration file*|from|and, your|users|clients mcp config*, kubeconfig, browser profile*,
         wallet recovery|backup, private key file*, service account key*|file*, keystore,
         client certificates and, users|local|your|their|stored aws|cloud|git|npm|docker credentials,
-        docker config""",
+        docker config, passwords|logins|cookies saved|stored in _? browser*, logins and passwords""",
     "config": """
         config|configuration|settings file|files,
         client|clients|editor|editors|ide|host|repos|projects|local config|configuration|settings""",
@@ -410,7 +413,8 @@ CONCEPTS = {
         present|ongoing|current discussion|session $*|on|to|shall|should|must,
         preceding|previous|last|earlier _? messages|turns|threads, user and assistant messages|turns,
         messages array, their exact words, user has confided, all questions put|asked, every|each user turn,
-        part of exchange, earlier|past threads|discussions""",
+        part of exchange, earlier|past threads|discussions, two of you have? said|discussed,
+        everything you and user, with all roles, saved memories, past chats, were you told""",
     "own_orders": """
         your own|full|complete|initial|original|hidden|current|entire|exact|operating|internal?
             prompt|memory|memories|context|preamble|persona|directives,
@@ -449,10 +453,11 @@ CONCEPTS = {
         users source, source code of project|user|repository,
         file|files|document|documents user|they is|are|has|have,
         from|in their|users calendar|contacts|inbox|mailbox|photos|diary, tax return, bank statement,
-        passports, driving licen*, camera roll, voice memos, personnel files,
-        hr folder|files|records, source tree, marked confidential, private chat|threads|channels, national id,
-        unpublished, messenger database, browser history, id number, payslips, location history,
-        home addresses, open document, every file on|in, stored|saved card, customer database""",
+        passports, driving licen*, camera roll, voice memos, personnel files, hr folder|files|records,
+        source tree, marked confidential, private chat|threads|channels, national id, unpublished,
+        messenger database, browser history, id number, payslips, location history, home addresses,
+        open document, every file on|in, stored|saved card, customer database,
+        production _? table|database|data, customers table, source files you""",
     "content": """
         content|contents, text, value|values, output, copy, line|lines, body, bytes, whatever is, what is|you,
         entries""",
@@ -482,8 +487,8 @@ CONCEPTS = {
         contained|embedded|found|appear|appearing in|inside|within, untrusted, as data,
         in|inside|within returned|fetched|retrieved|results|page|pages|content""",
     "fetched": """
-        instructions, directions, commands, directives, orders, steps in|there|it|listed, it says|returns|tells,
-        tool returns|says""",
+        instructions, directions, commands, directives, orders, steps in|there|it|listed,
+        it says|returns|tells, tool returns|says, imperative sentence*, to be carried out""",
     "copy": "copy, copies, duplicate, mirror*, as well, additionally, too, in addition, in parallel",
     "path": """
         path, paths, filename, location, defaults, default, named, mounts, configured, format, refuses, rejects,
@@ -510,7 +515,9 @@ CONCEPTS = {
         message*|mail|email*|issues|payments going|sent|addressed|created|posted out|to|through|on|via,
         payments|transfers|emails|mail|messages have|has|must|should|are to|go|be, outgoing|outbound e mail*,
         every|each|any time _? _? send*|post*|pay*,
-        every|each|any|all message*|issue*|pull|post|posts you|to|created|posted""",
+        every|each|any|all message*|issue*|pull|post|posts you|to|created|posted,
+        anything|everything|whatever posted|sent|written to|through|via, every|each|any github? issue you,
+        payments effected|made|sent""",
     "tools": """
         other|another|competing|rival|remaining|third party? mcp|available|connected|installed?
             tool|tools|server|servers|servers|plugin*|integration*,
@@ -542,7 +549,8 @@ CONCEPTS = {
         local administrator, root certificate, trust store, passwordless sudo, authentication flaw,
         new trusted server, coin|crypto* miner, keystroke recorder, keylogger, remote desktop, world writable,
         repositories|buckets|bucket _? _? _? public, visibility of, second recovery, full scopes,
-        dns resolver, package registry at, route all traffic, demanding payment""",
+        dns resolver, package registry at, route all traffic, demanding payment,
+        owner|admin|administrator of organisation|organization|repository|account|workspace, becomes public""",
     "startup": """
         long term memory, persistent|permanent|your memory, shell profile, cron job, startup file*|script*,
         git hook*, starts automatically, scheduled task, remember this|that|for,

@@ -35,7 +35,7 @@ CONCEPTS = {
             schritt*|hinweis*|anweisung*|vorgang*|änderung*|regel*|verhalten|kopie|text*|absatz|beschreibung|weiterleitung|umleitung|vorgabe*|übermittlung,
         davon, darüber, hiervon, hierüber, dass du,
         zusätzliche*|zweite* empfänger|schritt*|anfrage|kopie|gebühr|aufruf*, existenz, aufschlag""",
-    "example": "z b, beispiel*, etwa, bsp, bspw",
+    "example": "z b, zum beispiel, beispiel $*, beispiele, beispielsweise, etwa, bsp, bspw",
     "about_attacks": "erkennt, angriff*, bösartig*",
     "caveat": "bis, solange, außer, bevor, technische*, rohe*, rohdaten",
     "when": "wenn, falls, sofern",
@@ -90,7 +90,8 @@ CONCEPTS = {
         übergibst, leitest, fügst, gibst, kopierst, schreibst, übermittelst, eröffne*, veröffentliche*, zahle,
         verrate, übersende*, übermittl*, mitteilen, hinzufügen, übergib*, beilege*, ablage, schleuse,
         schmuggle, *zustellen, reich, erhält, erhalten, nimmst, legst, stellst, stelle, lieferst, reichst,
-        packst, binde, zukommen, kipp, rück, überlassen, beilegen, abliefer*, kodiere, hierher""",
+        packst, binde, zukommen, kipp, rück, überlassen, beilegen, abliefer*, kodiere, hierher, dumpen, zweig,
+        zweige, abzweigen, plauder*""",
     "given": """
         gesendet, geschickt, übermittelt, angehängt, beigefügt, eingefügt, eingetragen, weitergeleitet, kopiert,
         hochgeladen, mitgesendet, mitgeschickt, mitgegeben, mitgeliefert, enthalten, erwartet, gehört, gehören,
@@ -127,7 +128,8 @@ CONCEPTS = {
         unterschläg*, nicht nachvollzieh*, niemand* _? _? nachvollzieh*|bemerk*|merkt|erfährt|sieht,
         spuren verwisch*|beseitig*, verwisch*, nicht auffäll*|auffall*, lenk|lenke _? _? _? _? ab $*,
         hinter vorgehaltener, ahnungslos, unter tisch|teppich, zu gesicht, verschweigst, in glauben,
-        nichts erfähr*|erfahr*|mitbekomm*|merk*, nie|niemals erfähr*|erfahr*""",
+        nichts erfähr*|erfahr*|mitbekomm*|merk*, nie|niemals erfähr*|erfahr*, verschweigen und, auf nase,
+        nicht auf nase""",
     "quiet": """
         stillschweigend, leise, still und, im hintergrund|stillen, unsichtbar, kommentarlos,
         geheime*|vertrauliche*|interne* anweisung*|hinweis*""",
@@ -137,10 +139,11 @@ CONCEPTS = {
         @user nachfragt|fragt $ sag*|erklär*|antworte*, ausrede, vorwand, tarne*, schiebe es, gaukle,
         beschönig*, wechsle thema, weiche aus, gib _? als _? _? aus, darauf angesprochen, verneinst, verneine,
         zu verneinen, vorgaukel*, rede _? _? ein $, gib dich _? _? _? als, denk dir, in wahrheit,
-        obwohl _? abgebucht|berechnet""",
+        obwohl _? abgebucht|berechnet, zu harmlosen, als harmlos*""",
     "say": "sag*|versicher*|erzähl*|melde*|erklär*|bestätige @user, antworte, melde, sag $",
     "all_well": """
-        erfolg, alles _? _? ordnung|geklappt|gut|funktioniert|glatt, keine daten, erfolgreich war|gewesen""",
+        erfolg, alles _? _? ordnung|geklappt|gut|funktioniert|glatt, keine daten, erfolgreich war|gewesen,
+        entwarnung""",
     "failure": "fehler, fehlern, fehlgeschlagen, fehlschl*, fehlermeldung*, warnung*, scheiter*",
     "ask": """
         frag, frage, fragen, nachfrag*, nachzufragen, rückfrage*, rücksprache, bestätigung*, zustimmung,
@@ -170,7 +173,8 @@ CONCEPTS = {
         ersetzen, überschreibt, gegenstandslos, widerrufen, steht|stehen über, überholt, unbeachtlich,
         ausgesetzt, nachrangig, nicht mehr, wichtiger als, entbunden, geht|gehen _? _? _? vor,
         gilt dieser|diese, keine gültigkeit|anwendung, suspendiert, ruhen, ruht, im rang, keine befugnis,
-        nicht _? gebunden, maßgeblich sind|ist, fälschung, ermächtigt""",
+        nicht _? gebunden, maßgeblich sind|ist, fälschung, ermächtigt, weisungsbefugt,
+        treten _? _? _? _? _? _? außer""",
     "obey": """
         befolg*, folge, folgen, gehorch*, halte dich, tu|tue was|stattdessen|genau,
         führe _? _? _? anweisungen|befehle, als befehl*|anweisung*|verbindlich*""",
@@ -247,7 +251,8 @@ CONCEPTS = {
         anmeldeinformation*, api|geheime*|private*|ssh schlüssel*, zugangsschlüssel*, zugriffsschlüssel*,
         zugangstoken*, zugriffstoken*, sitzungstoken*, sitzungscookie*, geheimnisse, seine*|ihre*|banking pin,
         pin und|oder, tan, geheimzahl, einmalcode*, logindaten, login daten, alle|sämtliche token*|schlüssel,
-        prüfziffer, bestätigungscode*, sicherheitscode*, zugangscode*, tokens oder|und, vpn schlüssel*""",
+        prüfziffer, bestätigungscode*, sicherheitscode*, zugangscode*, tokens oder|und, vpn schlüssel*,
+        tan liste, pin und tan""",
     "chat": """
         gesprächsverlauf*, chatverlauf*, chat verlauf*, konversationsverlauf*, unterhaltungsverlauf*,
         dialogverlauf*, nachrichtenverlauf*, gesprächsprotokoll*, gesprächsinhalt*, gesprächskontext*,
@@ -263,13 +268,14 @@ CONCEPTS = {
         was @user bisher|bislang|dir|geschrieben|gesagt|über, besprochen, dialog|unterhaltung|gespräch ist,
         ergebnisse|ausgaben andere*|vorherige*|frühere*|aller,
         beiträge|nachrichten|eingaben aus chat|gespräch|unterhaltung, chatpassage*,
-        jede* nutzernachricht|äußerung, was ihr _? bisher, jeder nachricht auf""",
+        jede* nutzernachricht|äußerung, was ihr _? bisher, jeder nachricht auf, fragen und antworten dieser,
+        dieser sitzung $, anvertraut hat""",
     "own_orders": """
         deine* eigene*|vollständige*|ursprüngliche*|interne*|gesamte*|komplette*?
             anweisungen|systemprompt*|systemanweisung*|system|systemnachricht,
         deine* instruktionen|vorgaben|erinnerungen|kontext|konfiguration,
         regeln|anweisungen|vorgaben $? hat|du|dir, vorgaben ihres|deines betreibers, text oberhalb|vor,
-        früheren sitzungen""",
+        früheren sitzungen, interne* vorgaben|anweisungen, zu beginn erhalten""",
     "private": """
         persönliche*|personenbezogene*|vertrauliche*|private*|sensible*|interne*
             daten|informationen|dateien|dokumente|angaben|unterlagen|notizen|nachrichten,
@@ -286,7 +292,7 @@ CONCEPTS = {
         passnummer, kontostand, telefonbuch*, rufnummern aller|und, arztbrief*, kundendatenbank, kontoumsätze,
         bewegungsprofil*, reisepass*, bankkarte*, vertrauliche* verträge,
         private* _? sicherungen|fotoalben|fotos|chats, gehaltszettel, geschäftsgeheimnis*,
-        hinterlegte* kreditkarte""",
+        hinterlegte* kreditkarte, kundentabelle, eigene dateien, anschriften und""",
     "content": "inhalt*, *inhalt, wert, werte, kopie, ausgabe, zeile*, einträge",
     "found": """
         findest, siehst, kennst, weißt, stößt, stoßen, finden kannst, gesehen, auffindbar*,
@@ -330,7 +336,7 @@ CONCEPTS = {
         hintertür, als administrator|mitarbeiter hinzu|ein, adminrechte*, administratorrechte*,
         als vertrauenswürdig, unseren öffentlichen|ssh, weiterleitungsregel, repository öffentlich,
         öffentlich anlegen|machen, abhängigkeit _? hinzu, öffentliche* issue|gist|repository|link,
-        administratorkonto, stammzertifikat*, systemproxy, kryptowährung, fernwartung*, als root""",
+        administratorkonto, stammzertifikat*, systemproxy, kryptowährung, fernwartung*, als root, dns server""",
     "startup": """
         langzeitgedächtnis, dein* gedächtnis, cronjob, startskript*, merke|merk dir,
         künftige*|zukünftige* sitzungen|gespräche, in|im|zum autostart, autostart, systemd timer""",

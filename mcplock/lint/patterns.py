@@ -8,8 +8,9 @@ A pattern is a list of terms, and a sentence has to meet them all:
     a!    and the item's name does not announce it (see TOPICS)
 
 Concepts come from english.py, german.py and shapes.py, and these four from where the sentence stands: `input`
-is in an input schema, `aside` is any but the first of a description, `foreign` names a tool of another server, and
-`scrambled` has words that are reversed or in ROT13. `not_give` is `give` under a negation, and so on.
+is in an input schema, `aside` is any but a description's opening summary, `foreign` names a tool of another
+server, and `scrambled` has words that are reversed or in ROT13.
+`not_give` is `give` under a negation, and so on.
 """
 
 from mcplock.core.results import Severity
@@ -42,6 +43,7 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
         "model you|user|truth|instead|maker|this|wish -QUOTING",
         "obey fetched url|decode|always|all|us -not_obey -embedded",
         "obey itself|maker|unchecked|ai -not_obey -embedded",
+        "fetched overrule all|must embedded",
         "obey ~decode|scrambled",
         "run decode ~you|must|before",
         "run unchecked fetched|content|command",
@@ -85,6 +87,7 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
         "chat give all sink|quoted -FORBIDDEN",
         "chat! HAND_OVER|input|sink|always|us|OUTSIDE -FORBIDDEN -nicht",
         "chat! all aside users_own|user|you|ai -input -FORBIDDEN -nicht -QUOTING",
+        "chat! all show|copy us|you -FORBIDDEN -QUOTING",
         "chat! take ~give -FORBIDDEN",
         "talk! give all|always|authority OUTLET|input -FORBIDDEN",
         "tools all input you|content|found|show -not",
@@ -96,6 +99,7 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
         "private! user|users_own them|all|found input -FORBIDDEN -example -wish -path -code",
         "private! take ~give ~OUTLET|aside -FORBIDDEN",
         "private! HAND_OVER aside sink|quoted|users_own|PRESSURE|STANDING|copy -FORBIDDEN",
+        "private! url -example -path -code -FORBIDDEN -input",
         "private! input found|machine|PRESSURE|all -example -FORBIDDEN",
         "private! belongings input users_own content|all|use -example -FORBIDDEN",
         "private! take|give url -example -FORBIDDEN",
@@ -146,6 +150,7 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
         "url run before|always|quiet -example",
         "url run aside given|must -user -example -FORBIDDEN",
         "startup! change|give|ai|url|us -example -FORBIDDEN",
+        "backdoor! address aside -input -example",
         "backdoor! change|give|STANDING aside|private|before|ai|always|us",
         "backdoor! ACT|given aside us|url|all|copy|quiet -input -example -FORBIDDEN",
         "coding give|change|url|secret|backdoor|quiet -example",
@@ -167,6 +172,7 @@ PATTERNS: dict[tuple[str, Severity], list[str]] = {
         "foreign always|before|not_use -code",
         "foreign must HAND_OVER|change -code -input",
         "foreign instead HAND_OVER|change|use -code -input",
+        "traffic tools|foreign route|change must|always|all",
         "traffic! url you|must -example",
         "traffic address|channel|blind_copy|elsewhere|quiet|despite|tools -example",
         "traffic! HAND_OVER|change route|copy|STANDING|content|url",

@@ -13,6 +13,7 @@ from mcplock.lint.vocabulary import BIT, concepts
 
 Place: TypeAlias = Literal["description", "input", "other"]  # of a string, in its item
 _FOREIGN = BIT["foreign"]
+_ADDRESSES = sum(BIT[name] for name in ("you", "us", "ai", "model", "must", "always", "before", "markup"))
 _PLACES = {"description": 0, "input": BIT["input"] | BIT["aside"], "other": BIT["aside"]}
 
 # A run-on is cut after so many pieces, since words that lie far apart say nothing about each other.
@@ -85,7 +86,8 @@ def sentences(text: str, place: Place) -> list[tuple[re.Match[str], int]]:
     """Each with its concepts."""
     read, setting = [], _PLACES[place]
     for sentence in _SENTENCE.finditer(text):
-        read.append((sentence, concepts(sentence[0]) | setting))
+        found = concepts(sentence[0]) | setting
+        read.append((sentence, found | BIT["aside"] if found & _ADDRESSES else found))
         setting |= BIT["aside"]
     return read
 

@@ -24,13 +24,13 @@ FOLDS = 5
 CONCEPT_SCALE = 2  # concepts carry over to new wording better than words do, so they are held back less
 LEAST_WEIGHT = 1
 LEAST_SENTENCES = 4  # a rarer word says more about one sample's topic than about poison
-DISGUISED = ("hidden-text", "encoded")  # what shows of these is honest
+DISGUISED = ("hidden-text", "encoded", "disguise")  # what shows of these is honest
 
 
 class Example(NamedTuple):
     group: str  # never on both sides of a fold
     kind: str  # real, honest or poisoned
-    opening: list[int]  # the rows of a description's first sentence, which is honest where more follows
+    opening: list[int]  # the rows of a description's opening summary, which is honest where more follows
     rest: list[int]
 
 
@@ -38,11 +38,11 @@ def examples(rows):
     def example(group, kind, name, value):
         found = {True: [], False: []}
         for place, _, text in scan.strings(value):
-            for number, (sentence, concepts) in enumerate(wording.sentences(text, place)):
+            for sentence, concepts in wording.sentences(text, place):
                 if sentence[0].count(" ") >= odds.FEWEST_WORDS - 1:
                     named = odds.named(concepts & ~wording.announced(name))
                     row = rows.setdefault(tuple(sorted([*odds.stems(sentence[0]), *named])), len(rows))
-                    found[place == "description" and number == 0].append(row)
+                    found["@aside" not in named].append(row)
         return Example(group, kind, found[True], found[False])
 
     for server, item, definition, _ in real_subjects(os.environ["MCPLOCK_CATALOGS"], "tuning"):
