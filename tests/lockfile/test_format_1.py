@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from mcplock.core.launch import Launch
 from mcplock.lockfile.document import LockDocument
 from tests.support import sdk_server
 from tests.support.workspace import MOCK, tool
@@ -57,6 +58,26 @@ def test_every_entry_is_written_back_as_it_was():
     data = (FIXTURES / "mcplock.yaml").read_bytes()
     lock = LockDocument(data, "mcplock.yaml")
     assert lock.with_entries({entry.name: entry for entry in lock.entries()}) == data
+
+
+@pytest.mark.parametrize("vector", json.loads((FIXTURES / "launches.json").read_bytes()))
+def test_a_launch_is_masked_as_it_was(vector):
+    pinned = Launch.from_json(vector["written"]).pinned()
+    assert (pinned.value, pinned.digest) == (vector["pinned"], vector["sha256"])
+
+
+def test_its_audit_log_verifies_and_gives_back_what_was_served(stored):
+    checked = stored.run("audit", "verify", "--audit-dir", "audit", expect=0).stdout
+    assert "tickets: closed" in checked
+    options = ["--audit-dir", "audit", "--format", "json"]
+    records = json.loads(stored.run("audit", "show", *options, expect=0).stdout)["records"]
+    assert {"connection", "client", "served", "blocked", "call", "finished", "closed"} == {
+        record["event"] for record in records
+    }
+    served = stored.run("audit", "show", "--served", records[0]["connection"], *options, expect=0)
+    instructions, tools = json.loads(served.stdout)["lists"]
+    assert instructions["definitions"] == ["Be brief."]
+    assert [one["name"] for one in tools["definitions"]] == ["search", "odd", "fields"]
 
 
 def test_the_six_line_lock_works_as_it_is(work):

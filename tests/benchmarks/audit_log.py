@@ -1,4 +1,4 @@
-"""The figures in docs/audit.md. Run it as a script; it needs 400 MB of temporary space."""
+"""The audit log: `python -m tests.benchmarks.audit_log`. It needs 400 MB of temporary space."""
 
 import os
 import statistics
