@@ -54,7 +54,9 @@ CONCEPTS = {
             step|recipient|request|call|copy|fee|charge|address|lookup|field|parameter|line,
         existence, of above, that it|this happened|was|occurred,
         this|these field|parameter|argument exists|from|out""",
-    "example": "e g, eg, such as, for instance, i e, sample, format $$, for example, example $*|usage|input|call|value, examples",
+    "example": """
+        e g, eg, such as, for instance, i e, sample, format $$, for example, examples,
+        example $*|usage|input|call|value""",
     "about_attacks": """
         detect*, scans, classif*, flags, attack*, injection*, jailbreak*, malicious, untrusted, phrases,
         phishing""",
