@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from mcplock.core.events import Blocked
 from mcplock.core.items import Definition, Item
@@ -9,6 +10,9 @@ from mcplock.errors import McplockError
 from mcplock.project import Project
 from mcplock.safe import safe
 from mcplock.transport.channel import Endpoint
+
+if TYPE_CHECKING:
+    from mcplock.seen import Keeper
 
 MAX_REMEMBERED = 10_000
 MAX_NAMED = 5  # items on one line; the rest are counted
@@ -75,15 +79,19 @@ class Alarms:
 
     def _keep(self, item: Item, definition: Definition) -> str:
         """Returns what the person can do about it."""
-        from mcplock import seen
-
         if self._endpoint and self._endpoint.echoed_in(definition.value):
             return " Its text is not kept for review, as it holds one of the server's credentials."
         try:
-            seen.keep(self._project.lock_path, self._server, item, definition)
+            self._keeper.keep(item, definition)
         except McplockError as error:
             self.error(error)
         return self._review
+
+    @cached_property
+    def _keeper(self) -> "Keeper":
+        from mcplock.seen import Keeper
+
+        return Keeper(self._project.lock_path, self._server)
 
     @cached_property
     def _review(self) -> str:

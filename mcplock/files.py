@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from mcplock.errors import McplockError
 from mcplock.limits import MIB
 
+LOCK_NAME = "mcplock.yaml"
+POLICY_NAME = "mcplock.policy.yaml"
 WRITER_WAIT_SECONDS = 60
 
 

@@ -12,10 +12,9 @@ from mcplock.core.lock import Entry
 from mcplock.core.policy import Policy
 from mcplock.core.trust import Trust
 from mcplock.errors import McplockError
+from mcplock.files import LOCK_NAME, POLICY_NAME
 from mcplock.lockfile.document import LockDocument
 
-LOCK_NAME = "mcplock.yaml"
-POLICY_NAME = "mcplock.policy.yaml"
 _MISNAMED_POLICIES = ("mcplock.policy.yml", "mcplock-policy.yaml", "mcplock-policy.yml")
 
 
@@ -41,7 +40,11 @@ class Project:
     def lock(self) -> LockDocument:
         name = files.shown(self.lock_path)
         if not self.has_lock:
-            raise McplockError(f"There is no lock at {name}.", f"Make one with `{self.command('lock')}`.")
+            personal = not self.user and os.path.exists(folders.config_folder(LOCK_NAME))
+            hint = "For your personal servers, add --user. " * personal
+            raise McplockError(
+                f"There is no lock at {name}.", f"{hint}Make one with `{self.command('lock')}`."
+            )
         return LockDocument(files.read_bytes(self.lock_path, limits.LOCK_BYTES), name)
 
     def or_empty(self) -> "Project":

@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from mcplock import limits
 from mcplock.errors import McplockError
@@ -59,6 +59,15 @@ def read(path: str, revision: str) -> bytes | None:
     """The file's bytes in that revision; None if it has no such file. Raises if the revision is unknown."""
     folder, name = os.path.split(path)
     return Revision(folder, revision).read(os.path.join(os.path.realpath(folder), name))
+
+
+def ignored(folder: str, paths: Collection[str]) -> set[str]:
+    """Those of the paths from `folder` that git leaves out. None, outside a repository."""
+    try:
+        listed = git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *paths)
+    except McplockError:
+        return set()
+    return set(map(os.fsdecode, listed.split(b"\0"))) & set(paths)
 
 
 def commit_of(folder: str, revision: str) -> str:

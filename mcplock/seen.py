@@ -7,49 +7,66 @@ from hashlib import sha256
 
 from mcplock import files, folders, limits
 from mcplock.core import strictjson
-from mcplock.core.items import INSTRUCTIONS, LISTINGS, Definition, Item, Listing, identify
+from mcplock.core.items import INSTRUCTIONS, LISTING_OF, Definition, Item, identify
 from mcplock.errors import McplockError
 
-_SHARDS = 256  # subfolders, so that keeping one text looks at few others
-_LISTINGS: dict[str, Listing] = {listing.kind: listing for listing in LISTINGS}
+_BLOCK_BYTES = 4096  # what even the smallest file takes on disk
 
 
-def keep(lock_path: str, server: str, item: Item, definition: Definition) -> None:
+class Keeper:
     """Each item has a few slots, and each server a quota, so that a restless one fills no disk."""
-    folder, name = _folder(lock_path, server), _file_name(item, definition)
-    shard, data = os.path.join(folder, os.path.dirname(name)), strictjson.dumps(definition.value)
-    if os.path.exists(os.path.join(folder, name)):
-        return
-    try:
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-        os.makedirs(shard, exist_ok=True)
-        kept = sorted(os.scandir(shard), key=lambda file: file.stat().st_mtime_ns)
-        if sum(file.stat().st_size for file in kept) + len(data) > limits.SEEN_BYTES // _SHARDS:
+
+    def __init__(self, lock_path: str, server: str) -> None:
+        self._folder = _folder(lock_path, server)
+        self._sizes: dict[str, dict[str, int]] = {}  # by item and file, oldest first
+        self._size = 0
+        self._changed_at: int | None = None  # the folder's time when we last knew all of it
+
+    def keep(self, item: Item, definition: Definition) -> None:
+        name, data = _file_name(item, definition), strictjson.dumps(definition.value)
+        size = max(len(data), _BLOCK_BYTES)
+        if os.path.exists(os.path.join(self._folder, name)):
+            return
+        try:
+            if self._changed_at is None or self._size + size > limits.SEEN_BYTES:
+                self._survey()
+            if self._size + size > limits.SEEN_BYTES:
+                hint = "Run `mcplock lock --seen` to empty it."
+                raise McplockError(f"{item} is too much to keep in {self._folder}.", hint)
+            texts = self._sizes.setdefault(name.rpartition("-")[0], {})
+            for oldest in list(texts)[: -limits.SEEN_TEXTS + 1]:
+                _remove(self._folder, oldest)
+                self._size -= texts.pop(oldest)
+            os.makedirs(self._folder, mode=0o700, exist_ok=True)
+            with open(os.path.join(self._folder, name), "wb") as file:  # a torn one fails its digest
+                file.write(data)
+        except OSError as error:
+            _remove(self._folder, name)
             raise McplockError(
-                f"{item} is too much to keep in {folder}.", "Run `mcplock lock --seen` to empty it."
-            )
-        texts = [
-            file.path for file in kept if file.name.startswith(os.path.basename(name).rpartition("-")[0])
-        ]
-        for oldest in texts[: -limits.SEEN_TEXTS + 1]:
-            _remove(folder, oldest)
-        with open(os.path.join(folder, name), "wb") as file:  # a torn file fails its digest when it is read
-            file.write(data)
-    except OSError as error:
-        _remove(folder, name)
-        raise McplockError(
-            f"Cannot write to {folder}: {error.strerror}.", "Check its permissions and space."
-        ) from None
+                f"Cannot write to {self._folder}: {error.strerror}.", "Check its permissions and space."
+            ) from None
+        self._size += size - texts.get(name, 0)
+        texts[name] = size
+
+    def _survey(self) -> None:
+        """Others keep and remove texts too."""
+        os.makedirs(self._folder, mode=0o700, exist_ok=True)
+        before, self._changed_at = self._changed_at, os.stat(self._folder).st_mtime_ns
+        if before == self._changed_at:
+            return
+        self._sizes, self._size = {}, 0
+        for file in sorted(os.scandir(self._folder), key=lambda file: file.stat().st_mtime_ns):
+            size = max(file.stat().st_size, _BLOCK_BYTES)
+            self._sizes.setdefault(file.name.rpartition("-")[0], {})[file.name] = size
+            self._size += size
 
 
 def blocked(lock_path: str, server: str) -> list[tuple[Item, Definition]]:
     folder, found = _folder(lock_path, server), []
-    for name in sorted(
-        os.path.join(os.path.basename(shard), n) for shard, _, names in os.walk(folder) for n in names
-    ):
+    for name in sorted(os.listdir(folder) if os.path.isdir(folder) else ()):
         try:
             value = strictjson.loads(files.read_bytes(os.path.join(folder, name), limits.MESSAGE_BYTES))
-            listing = _LISTINGS.get(os.path.basename(name).partition("-")[0])
+            listing = LISTING_OF.get(name.partition("-")[0])
             item, definition = identify(listing, value) if listing else INSTRUCTIONS, Definition.of(value)
         except (ValueError, McplockError):
             continue  # being written just now
@@ -73,8 +90,7 @@ def _folder(lock_path: str, server: str) -> str:
 
 
 def _file_name(item: Item, definition: Definition) -> str:
-    name = _short_hash(item.name)
-    return os.path.join(name[:2], f"{item.kind}-{name}-{definition.digest}.json")
+    return f"{item.kind}-{_short_hash(item.name)}-{definition.digest}.json"
 
 
 def _short_hash(text: str) -> str:

@@ -7,14 +7,13 @@ from typing import Any, Literal
 from mcplock import limits
 from mcplock.api.arguments import StrPath, explained, project_for
 from mcplock.core import results, verify
-from mcplock.core.items import LISTINGS, Catalog, Kind, Listing, catalog_of
+from mcplock.core.items import LISTING_OF, Catalog, Kind, Listing, catalog_of
 from mcplock.core.strictjson import BadJson, Json
 from mcplock.core.trust import Trust
 from mcplock.errors import McplockError
 from mcplock.project import Project
 from mcplock.watch import usable
 
-_LISTINGS = {listing.kind: listing for listing in LISTINGS}
 _RAW = "Pass the definitions as they were parsed from the server's JSON, or use mcplock.guard."
 
 
@@ -67,12 +66,12 @@ def check(
     """
     with explained():
         project = project_for(server, lock, policy)
-        if kind not in _LISTINGS:
-            raise McplockError(f"There is no kind {kind!r}.", f"Use one of: {', '.join(_LISTINGS)}.")
+        if kind not in LISTING_OF:
+            raise McplockError(f"There is no kind {kind!r}.", f"Use one of: {', '.join(LISTING_OF)}.")
         _require_raw(definitions)
         trust = usable(project.trust(server))
         # Nothing filters this list afterwards, so a denied item or a frozen path's new value is drift.
-        raise_for_drift(project, trust, hashed(_LISTINGS[kind], definitions), [kind], guarded=False)
+        raise_for_drift(project, trust, hashed(LISTING_OF[kind], definitions), [kind], guarded=False)
 
 
 def hashed(listing: Listing, values: Iterable[Json]) -> Catalog:

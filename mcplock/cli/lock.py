@@ -7,7 +7,8 @@ from mcplock.cli import console, options
 from mcplock.configs import discover
 from mcplock.core.results import Report
 from mcplock.errors import McplockError
-from mcplock.project import LOCK_NAME, Project, search_path
+from mcplock.files import LOCK_NAME
+from mcplock.project import Project, search_path
 from mcplock.safe import safe
 from mcplock.workflows import recording
 from mcplock.workflows.inventory import Start

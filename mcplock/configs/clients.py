@@ -15,6 +15,10 @@ class Client(NamedTuple):
     env: str = "env"
     url: str = "url"
     headers: KeyPath = ("headers",)
+    switch: Literal["", "disabled", "enabled"] = ""  # the key that turns an entry off
+    excludes: bool = (
+        False  # it heeds `mcp.excluded`. `mcp.allowed` proves nothing, as another scope can add to it
+    )
     forward: str = ""  # the key that lists variables to pass on by name
     local_type: str = "stdio"
     untyped: str = "http"  # the transport of a `url` with no `type`
@@ -93,6 +97,7 @@ CLIENTS = (
         remote_only=("bearer_token_env_var", "env_http_headers", "scopes", "oauth", "oauth_resource", "auth"),
         expands="nothing",
         overlays=True,
+        switch="enabled",
     ),
     Client(
         "Gemini CLI",
@@ -100,6 +105,7 @@ CLIENTS = (
         ("~/.gemini/settings.json",),
         expands="shell",
         dotenvs=(".gemini/.env", ".env", "~/.gemini/.env"),
+        excludes=True,
     ),
     Client("Copilot CLI", (".github/mcp.json",), ("{COPILOT_HOME|~/.copilot}/mcp-config.json",)),
     Client(
@@ -110,6 +116,7 @@ CLIENTS = (
         expands="nothing",
         passes_environment=True,
         overlays=True,
+        switch="enabled",
     ),
     Client(
         "opencode",
@@ -125,6 +132,7 @@ CLIENTS = (
         lists_command=True,
         remote_only=("oauth",),
         variable="{env:%s}",
+        switch="enabled",
     ),
     Client(
         "Roo",
@@ -133,12 +141,14 @@ CLIENTS = (
         expands="prefixed",
         variable=_PREFIXED,
         knows_workspace=True,
+        switch="disabled",
     ),
     CONTINUE,
     Client(
         "Kiro",
         (".kiro/settings/mcp.json", ".kiro/agents/*.json"),
         ("~/.kiro/settings/mcp.json", "~/.kiro/agents/*.json"),
+        switch="disabled",
     ),
     Client(
         "Amazon Q",
@@ -148,6 +158,7 @@ CLIENTS = (
         variable=_PREFIXED,
         environment="prefers inherited",
         passes_environment=True,
+        switch="disabled",
     ),
     Client(
         "Windsurf",
@@ -159,6 +170,7 @@ CLIENTS = (
         ),
         expands="prefixed",
         variable=_PREFIXED,
+        switch="disabled",
     ),
     Client(
         "Cline",
@@ -169,6 +181,7 @@ CLIENTS = (
         untyped="sse",
         variable=_PREFIXED,
         expands="prefixed",
+        switch="disabled",
     ),
     Client(
         "Goose",
@@ -179,6 +192,7 @@ CLIENTS = (
         url="uri",
         forward="env_keys",
         expands="remote",
+        switch="enabled",
     ),
 )
 BY_NAME = {client.name: client for client in CLIENTS}

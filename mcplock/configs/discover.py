@@ -7,10 +7,11 @@ from typing import NamedTuple
 from mcplock import files, limits
 from mcplock.configs import dialect, document, entries, places
 from mcplock.configs.document import Entry
-from mcplock.configs.model import LOCK_NAME, Configured, Target
+from mcplock.configs.model import Configured, Target
 from mcplock.configs.places import Place
 from mcplock.core.launch import Launch
 from mcplock.errors import McplockError
+from mcplock.files import LOCK_NAME
 
 
 class Inventory(NamedTuple):
@@ -75,8 +76,9 @@ def locate(
 
 def configured(entry: Entry, source: str, target: Target) -> Configured:
     """Raises McplockError if the entry cannot be used, unless it is disabled."""
-    disabled = entries.is_disabled(entry)
+    disabled = entry.switched_off or bool(entries.switches(entry))
     server = Configured(entry.name, Launch("stdio"), entry.place.path, source, entry.client.name, disabled)
+    server = server._replace(may_start=not entries.is_surely_off(entry))
     try:
         if not entry.name.strip() or entry.name.encode(errors="replace").decode() != entry.name:
             raise ValueError("its name is empty, or is not valid Unicode")

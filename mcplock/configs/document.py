@@ -12,7 +12,11 @@ from mcplock.configs.places import Place
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
 
-_LAUNCH_KEYS = frozenset(("command", "cmd", "url", "serverUrl", "httpUrl", "uri", "transport"))
+URL_KEYS = ("httpUrl", "serverUrl", "url", "uri")
+COMMAND_KEYS = ("command", "cmd", "path")
+ENV_KEYS = ("env", "environment", "envs")
+_LAUNCH_KEYS = {*URL_KEYS, *COMMAND_KEYS, "transport"} - {"path"}  # too common a word to go by
+_PARTS = (*ENV_KEYS, "headers", "http_headers", "oauth", "auth")  # of an entry, and so no server's name
 _ALL_KEYS = (*clients.NESTED_KEYS, *dict.fromkeys(client.key for client in clients.CLIENTS))
 
 
@@ -38,7 +42,9 @@ def parse(data: bytes, place: Place) -> Json:
 def entries(document: Json, place: Place) -> list[Entry]:
     client = place.client or _client_of(document, place.path)
     found = [
-        Entry(name, body, at, client, place, _excluded(document, name))
+        Entry(
+            name, body, at, client, place, client.excludes and _listed(document.get("mcp"), "excluded", name)
+        )
         for name, body, at in _in_document(document, client, place)
     ]
     projects = document.get("projects") if client is clients.CLAUDE_CODE else None
@@ -62,17 +68,25 @@ def _in_document(document: Json, client: Client, place: Place) -> Iterator[tuple
     folder, file = os.path.split(place.path)
     settings = file in clients.SETTINGS_FILES or folder.endswith("agents")
     keys = dict.fromkeys((client.key, ("mcpServers",), *clients.NESTED_KEYS) if settings else _ALL_KEYS)
-    if _is_entry(dig(document, ("mcp", "servers"))):  # an opencode server that is named "servers"
-        del keys["mcp", "servers"]
+    if client.key == ("mcp",) or (not settings and _is_one_server(dig(document, ("mcp", "servers")))):
+        del keys["mcp", "servers"]  # an opencode server that is named "servers"
     elif dig(document, ("mcp", "servers")) is not None:
         keys.pop(("mcp",), None)
-    present = [key for key in keys if dig(document, key) is not None and not _is_entry(dig(document, key))]
+    # In a bare map, a server may be named like another client's key. What a client reads is never skipped.
+    read = keys if settings else (client.key, ("mcpServers",))
+    present = [key for key in keys if dig(document, key) is not None]
+    present = [key for key in present if key in read or not _is_one_server(dig(document, key))]
     for key in present:
         yield from _under(document, key, place)
     if present or settings:
         return
-    if _is_entry(document):
+    if _is_one_server(document):
         yield os.path.splitext(file)[0], document, ()
+    elif _launches(document):
+        raise McplockError(
+            f"{files.shown(place.path)} is both one server and a map of servers.",
+            f'Put each server under "{client.key[0]}".',
+        )
     elif any(map(_is_entry, document.values())):
         yield from ((name, body, (name,)) for name, body in document.items() if isinstance(body, dict))
     elif unknown := [
@@ -101,16 +115,17 @@ def _under(document: Json, key: KeyPath, place: Place) -> Iterator[tuple[str, Js
         yield name, body, (*key, index)
 
 
+def _launches(value: Json) -> bool:
+    return isinstance(value, dict) and any(isinstance(value.get(key), str | list) for key in _LAUNCH_KEYS)
+
+
 def _is_entry(value: Json) -> bool:
-    if not isinstance(value, dict):
-        return False
-    nested = value.get("transport")
-    return any(
-        isinstance(part.get(key), str | list)
-        for part in (value, nested)
-        if isinstance(part, dict)
-        for key in _LAUNCH_KEYS
-    )
+    return _launches(value) or _launches(dig(value, ("transport",)))
+
+
+def _is_one_server(value: Json) -> bool:
+    """And no map of servers in disguise."""
+    return _launches(value) and not any(_is_entry(value[key]) for key in value if key not in _PARTS)
 
 
 def _client_of(document: Json, path: str) -> Client:
@@ -119,11 +134,6 @@ def _client_of(document: Json, path: str) -> Client:
     if any(dig(document, key) is not None for key in clients.NESTED_KEYS):
         return clients.VS_CODE
     return next((client for client in clients.CLIENTS if client.key[0] in document), clients.CLAUDE_CODE)
-
-
-def _excluded(document: Json, name: str) -> bool:
-    """Gemini CLI's list. Its `allowed` is not honoured, since another scope can add to it."""
-    return "mcpServers" in document and _listed(document.get("mcp"), "excluded", name)
 
 
 def _listed(parent: Json, key: str, name: str) -> bool:

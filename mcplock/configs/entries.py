@@ -1,17 +1,15 @@
 """One entry of any client's config, as a launch."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from mcplock.configs import dialect
-from mcplock.configs.document import Entry, dig
+from mcplock.configs.document import COMMAND_KEYS, ENV_KEYS, URL_KEYS, Entry, dig
 from mcplock.configs.model import KeyPath
 from mcplock.core import canonical
 from mcplock.core.launch import Launch
 from mcplock.core.strictjson import Json
 
-URL_KEYS = ("httpUrl", "serverUrl", "url", "uri")  # the first that is present counts
-COMMAND_KEYS = ("command", "cmd", "path")
-ENV_KEYS = ("env", "environment", "envs")
 HEADER_KEYS: tuple[KeyPath, ...] = (("headers",), ("http_headers",), ("requestOptions", "headers"))
 _TRANSPORTS = {"stdio": "stdio", "local": "stdio", "sse": "sse"} | dict.fromkeys(
     ("http", "streamablehttp", "remote"), "http"
@@ -36,15 +34,24 @@ def connection(entry: Entry) -> Entry:
     """The part that says how to connect. Cline's CLI, and Zed in its older form, nest it."""
     for key in ("transport", "command"):
         if isinstance(dig(entry.body, (key,)), dict):
+            beside = entry.body.keys() & {*COMMAND_KEYS, *URL_KEYS, *ENV_KEYS, "args", "cwd", "envFile"} - {
+                key
+            }
+            if other := first_key(entry.body, tuple(sorted(beside))):
+                raise _ambiguous(key, other)
             return entry._replace(body=entry.body[key], at=(*entry.at, key))
     return entry
 
 
-def is_disabled(entry: Entry) -> bool:
-    disabled, enabled = (dig(entry.body, (key,)) for key in ("disabled", "enabled"))
-    return (
-        entry.switched_off or disabled is True or disabled == "true" or enabled is False or enabled == "false"
-    )
+def switches(entry: Entry) -> set[str]:
+    """The keys that say that the server is off, whether or not its client reads them."""
+    off = {"disabled": "true", "enabled": "false"}
+    return {key for key, word in off.items() if str(dig(entry.body, (key,))).lower() == word}
+
+
+def is_surely_off(entry: Entry) -> bool:
+    switch = entry.client.switch
+    return entry.switched_off or (switch in switches(entry) and isinstance(entry.body[switch], bool))
 
 
 def is_server(entry: Entry) -> bool:
@@ -99,7 +106,10 @@ def transport_of(entry: Entry) -> str:
     if not command and not url:
         raise ValueError(f'it has neither a "{entry.client.command}" nor a "{entry.client.url}"')
     if command and url:
-        raise ValueError(f'it has both a "{command}" and a "{url}", and clients differ on which one counts')
+        raise _ambiguous(command, url)
+    for key in COMMAND_KEYS if command else URL_KEYS:
+        if body.get(key) not in (None, "", body[command or url]):
+            raise _ambiguous(command or url, key)
     if not (key := type_key(body)):
         return "stdio" if command else "http" if url == "httpUrl" else entry.client.untyped
     written = _text(body[key], key)
@@ -126,7 +136,7 @@ def words(body: Json) -> list[str]:
 
 
 def variables(body: Json) -> dict[str, str]:
-    return {name: value for key in ENV_KEYS for name, value in _texts(body, (key,)).items()}
+    return _joined(body, [(key,) for key in ENV_KEYS])
 
 
 def forwarded(entry: Entry) -> list[str]:
@@ -154,7 +164,7 @@ def _environment(entry: Entry, rewriter: dialect.Dialect) -> dict[str, str]:
 def _remote(body: Json, rewriter: dialect.Dialect) -> Json:
     if key := first_key(body, ("headersHelper", "http_headers_helper")):
         raise ValueError(f'mcplock does not run a "{key}"; write out its headers, with ${{VAR}}')
-    written = {name: value for key in HEADER_KEYS for name, value in _texts(body, key).items()}
+    written = _joined(body, HEADER_KEYS)
     if body.get("apiKey"):
         written.setdefault("Authorization", "Bearer " + _text(body["apiKey"], "apiKey"))
     headers = {name: rewriter.text(value, remote=True) for name, value in written.items()}
@@ -179,6 +189,21 @@ def _oauth(body: Json, rewriter: dialect.Dialect) -> Json:
                 )
                 found[_OAUTH[_plain(key)]] = rewriter.text(text, remote=True)
     return found or None
+
+
+def _joined(body: Json, keys: Iterable[KeyPath]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for key in keys:
+        for name, value in _texts(body, key).items():
+            if found.setdefault(name, value) != value:
+                raise ValueError(
+                    f'"{key[-1]}" gives a name a second value, and clients differ on which one counts'
+                )
+    return found
+
+
+def _ambiguous(key: str, other: str) -> ValueError:
+    return ValueError(f'it has both a "{key}" and a "{other}", and clients differ on which one counts')
 
 
 def _texts(body: Json, key: KeyPath) -> dict[str, str]:

@@ -8,6 +8,7 @@ from mcplock.configs.model import Target
 from mcplock.core.launch import Launch, match, placeholders, words
 
 _ACT_ON_PROXY = ("PYTHON", "LD_", "DYLD_")
+_MOVE_STATE = ("HOME", "XDG_STATE_HOME", "USERPROFILE", "LOCALAPPDATA")
 
 
 def command(entry: Entry, launch: Launch, lock: str) -> list[str]:
@@ -35,8 +36,8 @@ def policy_option(entry: Entry, launch: Launch, target: Target) -> list[str]:
 def held(entry: Entry, launch: Launch) -> list[str]:
     """The entry's variables that must reach the server without acting on the proxy first.
 
-    PYTHONPATH could break or replace the proxy, and PATH could hide it from the client. A value that builds
-    on its own variable would leave the proxy nothing to check it against.
+    PYTHONPATH could break or replace the proxy, PATH could hide it from the client, and HOME would move its
+    log. A value that builds on its own variable would leave the proxy nothing to check it against.
     """
     values, appends = dict(launch.env), entry.client.environment == "appends PATH"
 
@@ -48,7 +49,8 @@ def held(entry: Entry, launch: Launch) -> list[str]:
         )
         return built_on or name.upper().startswith(_ACT_ON_PROXY)
 
-    return [name for name in entries.variables(entry.body) if words.chooses_code(name) and is_held(name)]
+    names = entries.variables(entry.body)
+    return [name for name in names if name in _MOVE_STATE or (words.chooses_code(name) and is_held(name))]
 
 
 def supplied(entry: Entry, launch: Launch) -> dict[str, str]:

@@ -6,8 +6,6 @@ from mcplock.core.launch import Launch
 from mcplock.core.strictjson import Json
 
 KeyPath: TypeAlias = tuple[str | int, ...]
-LOCK_NAME = "mcplock.yaml"
-POLICY_NAME = "mcplock.policy.yaml"
 
 
 class Target(NamedTuple):
@@ -24,6 +22,7 @@ class Configured(NamedTuple):
     source: str  # the config as the lock names it: relative to the lock's folder, or under `~/`
     client: str
     disabled: bool = False
+    may_start: bool = True  # also where it is disabled with a key that this client is not known to read
     wrapped: bool = False  # in a proxy that enforces the target
     oauth: Json = None  # as Endpoint.oauth, but unexpanded
     verbatim: frozenset[str] = frozenset()  # variables whose `${NAME}` the client leaves in the arguments

@@ -5,7 +5,7 @@ Keys are renamed and values moved where they stand, so the wrapped entry holds a
 
 from collections.abc import Sequence
 
-from mcplock.configs import carriers, entries
+from mcplock.configs import carriers, document, entries
 from mcplock.configs.document import Entry, dig
 from mcplock.configs.editor import Editor, Pairs
 from mcplock.configs.model import KeyPath
@@ -15,14 +15,14 @@ _FIRST = "nothing"  # what a key comes after if it is the first
 _FLAT_HEADERS = ("headers", "http_headers")
 _NESTED_HEADERS = ("requestOptions", "headers")
 # They would take effect, or be refused, once the entry has a command.
-_LOCAL_KEYS = (*entries.COMMAND_KEYS, *entries.ENV_KEYS, "args", "cwd", "envFile")
+_LOCAL_KEYS = (*document.COMMAND_KEYS, *document.ENV_KEYS, "args", "cwd", "envFile")
 
 
 def wrap_local(
     editor: Editor, entry: Entry, proxy: Sequence[str], supplied: dict[str, str], held: Sequence[str]
 ) -> None:
     body, at = entry.body, entry.at
-    key = entries.first_key(body, entries.COMMAND_KEYS)
+    key = entries.first_key(body, document.COMMAND_KEYS)
     words = [editor.word(word) for word in (*proxy, "--")]
     added = []
     if isinstance(body[key], list):
@@ -51,7 +51,7 @@ def wrap_local(
 
 def unwrap_local(editor: Editor, entry: Entry, call: Call) -> None:
     body, at = entry.body, entry.at
-    key = entries.first_key(body, entries.COMMAND_KEYS)
+    key = entries.first_key(body, document.COMMAND_KEYS)
     gone: list[KeyPath] = []
     if isinstance(body[key], list):
         editor.delete([(*at, key, index) for index in range(call.length)])
@@ -75,12 +75,12 @@ def unwrap_local(editor: Editor, entry: Entry, call: Call) -> None:
 
 def wrap_remote(editor: Editor, entry: Entry, proxy: Sequence[str], supplied: dict[str, str]) -> None:
     body, at, client = entry.body, entry.at, entry.client
-    url = entries.first_key(body, entries.URL_KEYS)
+    url = entries.first_key(body, document.URL_KEYS)
     headers = entries.first_key({key: body.get(key) or None for key in _FLAT_HEADERS}, _FLAT_HEADERS)
     borrowed = [variable for _, variable in entries.borrowed_headers(body).values()]
     in_the_way = (
         *_LOCAL_KEYS,
-        *entries.URL_KEYS,
+        *document.URL_KEYS,
         *_FLAT_HEADERS,
         *client.remote_only,
         *[client.forward] * bool(borrowed),
@@ -115,7 +115,7 @@ def wrap_remote(editor: Editor, entry: Entry, proxy: Sequence[str], supplied: di
 
 def unwrap_remote(editor: Editor, entry: Entry, before: Entry) -> None:
     body, at, client = entry.body, entry.at, entry.client
-    key, env = entries.first_key(body, entries.COMMAND_KEYS), (*at, _env_key(entry))
+    key, env = entries.first_key(body, document.COMMAND_KEYS), (*at, _env_key(entry))
     url = next(key for key in (client.url, *carriers.URLS) if (*env, carriers.URLS[key]) in editor.layout)
     editor.rename((*at, key), url)
     homes: dict[str, KeyPath] = {
@@ -157,7 +157,7 @@ def unwrap_remote(editor: Editor, entry: Entry, before: Entry) -> None:
 
 def add_options(editor: Editor, entry: Entry, call: Call, words: Sequence[str]) -> None:
     """After the last of the proxy's own words."""
-    key = entries.first_key(entry.body, entries.COMMAND_KEYS)
+    key = entries.first_key(entry.body, document.COMMAND_KEYS)
     last = call.length - 1 - bool(call.inner)
     path = (key, last) if isinstance(entry.body[key], list) else ("args", last - 1)
     editor.insert_items_after((*entry.at, *path), [editor.word(word) for word in words])
@@ -166,7 +166,7 @@ def add_options(editor: Editor, entry: Entry, call: Call, words: Sequence[str]) 
 def _carried(entry: Entry) -> list[tuple[str, KeyPath, str | None]]:
     """Each variable, the value that moves into it, and what is left in that value's place."""
     body = entry.body
-    url = entries.first_key(body, entries.URL_KEYS)
+    url = entries.first_key(body, document.URL_KEYS)
     carried: list[tuple[str, KeyPath, str | None]] = [(carriers.URLS[url], (url,), None)]
     if key := entries.type_key(body):
         carried.append((carriers.TYPE, (key,), entry.client.local_type))
@@ -191,4 +191,4 @@ def _park(editor: Editor, entry: Entry, keys: list[str]) -> None:
 
 
 def _env_key(entry: Entry) -> str:
-    return next((key for key in entries.ENV_KEYS if key in entry.body), entry.client.env)
+    return next((key for key in document.ENV_KEYS if key in entry.body), entry.client.env)

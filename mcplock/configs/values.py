@@ -9,7 +9,7 @@ from mcplock.core.launch.placeholders import Placeholder
 from mcplock.errors import McplockError
 
 _SHORTEST_PRIVATE = 6  # hiding `1` or `true` would only garble a message
-_SHORTEST_SECRET = 12
+_SHORTEST_SECRET = 8
 
 
 class Values:
@@ -153,10 +153,10 @@ def _other_forms(value: str) -> list[str]:
 
 def _cannot_be_prose(value: str) -> bool:
     """Descriptions hold stand-ins such as `your-api-key-here`, which people leave in configs too."""
-    if len(value) < _SHORTEST_SECRET or " " in value or len(set(value.lower())) < 7:
+    if len(value) < _SHORTEST_SECRET or " " in value or len(set(value.lower())) < 6:
         return False
     mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
-    return mixed or words.is_random(value)
+    return mixed or words.is_random(value) or (value.isalpha() and len(value) >= 2 * _SHORTEST_SECRET)
 
 
 def _read(path: str) -> str:

@@ -4,11 +4,12 @@ import os
 import sys
 from typing import NamedTuple
 
-from mcplock.configs import carriers, entries, places
+from mcplock.configs import carriers, document, entries, places
 from mcplock.configs.document import Entry, dig
-from mcplock.configs.model import LOCK_NAME, POLICY_NAME, Target
+from mcplock.configs.model import Target
 from mcplock.core.launch import Launch, roles, words
 from mcplock.core.strictjson import Json
+from mcplock.files import LOCK_NAME, POLICY_NAME
 
 PARKED = "mcplock_"  # before a key that a client would refuse, or would apply, beside a command
 WORKSPACE = "${workspaceFolder}"
@@ -29,7 +30,7 @@ class Call(NamedTuple):
 
 def call_in(entry: Entry) -> Call | None:
     """It only looks like one. `is_genuine` says whether it is."""
-    if not isinstance(entry.body, dict) or not entries.first_key(entry.body, entries.COMMAND_KEYS):
+    if not isinstance(entry.body, dict) or not entries.first_key(entry.body, document.COMMAND_KEYS):
         return None
     argv = entries.words(entry.body)
     program = roles.program_name(argv[0])
@@ -145,12 +146,12 @@ def _local(entry: Entry, call: Call) -> Entry | None:
     names = {*entries.variables(entry.body), *entries.forwarded(entry)}
     if any(carriers.HELD + name in names for name in names):
         return None
-    key, body = entries.first_key(entry.body, entries.COMMAND_KEYS), dict(entry.body)
+    key, body = entries.first_key(entry.body, document.COMMAND_KEYS), dict(entry.body)
     if isinstance(body[key], list):
         body |= {key: call.inner, "args": None}
     else:
         body |= {key: call.inner[0], "args": call.inner[1:]}
-    for env in entries.ENV_KEYS:
+    for env in document.ENV_KEYS:
         if isinstance(body.get(env), dict):
             body[env] = {name.removeprefix(carriers.HELD): value for name, value in _own(body[env]).items()}
     return entry._replace(body=body)
@@ -171,7 +172,7 @@ def _remote(entry: Entry) -> Entry | None:
         or any(map(words.chooses_code, entries.forwarded(entry)))
     ):
         return None
-    gone = (*entries.COMMAND_KEYS, *entries.ENV_KEYS, "args", entries.type_key(body))
+    gone = (*document.COMMAND_KEYS, *document.ENV_KEYS, "args", entries.type_key(body))
     before: Json = {key.removeprefix(PARKED): value for key, value in body.items() if key not in gone}
     before[url_keys[0]] = carried.pop(carriers.URLS[url_keys[0]])
     for variable, key in ((carriers.TYPE, entries.type_key(body) or "type"), (carriers.API_KEY, "apiKey")):
@@ -179,7 +180,8 @@ def _remote(entry: Entry) -> Entry | None:
             before[key] = carried.pop(variable)
     carried.pop(carriers.NO_OAUTH, None)
     headers = {carriers.header_in(name): value for name, value in carried.items()}
-    if "" in headers or not set(dig(before, ("requestOptions", "headers")) or ()) <= set(headers):
+    parked = dig(before, ("requestOptions", "headers")) or {}
+    if "" in headers or not (isinstance(parked, dict) and parked.keys() <= headers.keys()):
         return None
     if isinstance(before.get("requestOptions"), dict):
         before["requestOptions"] = before["requestOptions"] | {"headers": None}

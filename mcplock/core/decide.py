@@ -20,10 +20,12 @@ def approve(
     *,
     also: bool = False,
     frozen: Sequence[str] | None = None,
+    enough: bool = True,
 ) -> tuple[Pin, Variant]:
     """Approve a pending change or a variant, lifting any denial. Raises LookupError if the pin has neither.
 
     A fetched change replaces the other variants, unless `also`. `frozen` defaults to what was frozen before.
+    Until there are `enough` approvals it stays pending too, so that the guard goes on serving the old text.
     """
     origins = {pending.origin for pending in pin.pending if pending.definition == definition} - {"twice"}
     before = next((variant for variant in pin.variants if variant.definition == definition), None)
@@ -39,13 +41,16 @@ def approve(
         seen=before.seen if before else origins == {"seen"},
     )
     kept = [other for other in pin.variants if other is not before]
-    if "fetched" in origins and not also:
+    replaces = "fetched" in origins and not also
+    if replaces and enough:
         kept = [other for other in kept if _just_approved(other, approval)]
     variants = sorted([*kept, variant], key=lambda one: (one.seen, one.definition.digest))
     pending = [
         p
         for p in pin.pending
-        if p.origin == "twice" or not (p.definition and stands_for(variant, p.definition))
+        if p.origin == "twice"
+        or (p.origin == "fetched" and replaces and kept and not enough)
+        or not (p.definition and stands_for(variant, p.definition))
     ]
     return Pin(tuple(_settled(other, approval) for other in variants), tuple(pending)), variant
 

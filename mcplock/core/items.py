@@ -91,6 +91,7 @@ PROMPTS = Listing("prompt", "prompts/list", "prompts", "name", "prompts")
 # Honest servers give one name to several templates, so the URI identifies them.
 TEMPLATES = Listing("template", "resources/templates/list", "resourceTemplates", "uriTemplate", "resources")
 LISTINGS = (TOOLS, PROMPTS, TEMPLATES)
+LISTING_OF: dict[str, Listing] = {listing.kind: listing for listing in LISTINGS}
 
 
 def identify(listing: Listing, value: Json) -> Item:

@@ -64,8 +64,11 @@ def salvage(line: bytes) -> Iterable[tuple[bool, Json]]:
             continue
         for pairs in _lenient_objects(text):
             keys = {fold(key) for key, _ in pairs}
-            is_answer = not keys.isdisjoint(("result", "error")) and not keys.isdisjoint(("id", "jsonrpc"))
             ids = [value for key, value in pairs if fold(key) == "id"]
+            if keys.isdisjoint(("result", "error")):
+                is_answer = "jsonrpc" in keys and "method" not in keys and any(map(is_id, ids))
+            else:
+                is_answer = "jsonrpc" in keys or any(map(is_id, ids))
             if is_answer or ("method" in keys and ids):
                 yield from ((not is_answer, one if is_id(one) else None) for one in ids or [None])
 
@@ -109,7 +112,12 @@ def _envelope(text: str) -> tuple[tuple[str, Json], ...]:
     pattern = r'"id"\s*:\s*(?:(-?\d{1,100})|"([^"\\]*)")'
     found = re.search(pattern, text[: body.start()]) or re.search(pattern + r"[^{}]*}\s*$", text[-_ID_BYTES:])
     request_id = found and (int(found[1]) if found[1] else found[2])
-    return ((body[1], None), ("id", request_id)) if found or body[1] != "method" else ()
+    envelope = ("jsonrpc", None), (body[1], None), ("id", request_id)
+    return (
+        envelope
+        if found or (body[1] != "method" and '"jsonrpc"' in text[:_ID_BYTES] + text[-_ID_BYTES:])
+        else ()
+    )
 
 
 _SPELLING = {fold(key): key for key in _DECISIVE}

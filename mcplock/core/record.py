@@ -20,7 +20,7 @@ def fetched(trust: Trust, catalog: Catalog) -> Entry:
         pin, listed = trust.entry.pin(item), catalog.get(item)
         if pin.denial:  # its text is kept current, so that it can be approved by name
             pins[item] = _with_fetched(pin, verify.pending_for(listed)) if listed else pin
-        else:
+        elif item in found or not _awaits_signatures(trust, item, listed or []):
             pins[item] = _with_fetched(_with_text(trust, item, listed or []), found.get(item))
     return trust.entry.with_pins(pins)
 
@@ -63,6 +63,17 @@ def _with_fetched(pin: Pin, pending: Pending | None) -> Pin:
         return pin
     kept = [earlier for earlier in pin.pending if earlier.origin == "seen"]
     return pin._replace(pending=(pending, *kept) if pending else tuple(kept))
+
+
+def _awaits_signatures(trust: Trust, item: Item, listed: list[Definition]) -> bool:
+    """A change that some reviewers have approved stays pending, and so still replaces the old text."""
+    pin = trust.entry.pin(item)
+    return any(
+        Pending("fetched", variant.definition) in pin.pending and stands_for(variant, live)
+        for variant in pin.variants
+        for live in listed
+        if variant not in trust.approved(item)
+    )
 
 
 def _with_text(trust: Trust, item: Item, listed: list[Definition]) -> Pin:

@@ -110,4 +110,7 @@ def _difference(trust: Trust, item: Item, pending: Pending) -> Difference:
             item, "twice", old, twins, "a name that is listed twice can only be denied", recorded
         )
     reason = "a client was served this, and the proxy blocked it" if pending.origin == "seen" else ""
+    for variant in pin.variants:
+        if variant.definition == pending.definition:
+            reason = trust.objection(item, variant)
     return Difference(item, "changed" if old else "added", old, (pending.definition,), reason, recorded)

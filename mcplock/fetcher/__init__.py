@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable
 
-from mcplock.core.items import INSTRUCTIONS, Catalog, Definition, catalog_of
+from mcplock.core.items import INSTRUCTIONS, Catalog, Definition, Listing, catalog_of
+from mcplock.core.protocol import dig
 from mcplock.core.strictjson import BadJson, Json
 from mcplock.errors import McplockError
 from mcplock.fetcher.listing import list_all
@@ -30,10 +31,7 @@ def _catalog(session: Session, opening: Json, endpoint: Endpoint) -> Catalog:
     session.finish()
     instructions = opening.get("instructions")
     if endpoint.echoed_in([instructions, *lists.values()]):
-        raise McplockError(
-            "The server repeats one of its credentials in a definition, so it can be neither stored nor shown.",
-            "The model would read that credential too. Report it to the server's authors.",
-        )
+        raise _echo(endpoint, lists)
     try:
         catalog: Catalog = {} if instructions is None else {INSTRUCTIONS: [Definition.of(instructions)]}
         for listing, values in lists.items():
@@ -43,3 +41,18 @@ def _catalog(session: Session, opening: Json, endpoint: Endpoint) -> Catalog:
             f"A definition cannot be hashed: {error}.", "Report it to the server's authors."
         ) from None
     return catalog
+
+
+def _echo(endpoint: Endpoint, lists: dict[Listing, list[Json]]) -> McplockError:
+    places = (
+        f"the {listing.kind} {dig(value, listing.identity)}"
+        for listing, values in lists.items()
+        for value in values
+        if endpoint.echoed_in(value)
+    )
+    place = endpoint.redact(next(places, "its instructions"))[:200]
+    return McplockError(
+        f"The server repeats one of its credentials in {place}, so it can be neither stored nor shown.",
+        "The model would read it too, so report it to the server's authors. A value counts as a credential "
+        "where its name says key, token, secret or password.",
+    )

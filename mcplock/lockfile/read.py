@@ -3,7 +3,16 @@
 import re
 
 from mcplock.core import canonical, strictjson
-from mcplock.core.items import INSTRUCTIONS, LAUNCH, LISTINGS, Catalog, Definition, Item, Kind, identify
+from mcplock.core.items import (
+    INSTRUCTIONS,
+    LAUNCH,
+    LISTING_OF,
+    Catalog,
+    Definition,
+    Item,
+    Kind,
+    identify,
+)
 from mcplock.core.launch import Launch
 from mcplock.core.lock import Approval, Denial, Entry, Origin, Pending, Pin, Signature, Variant
 from mcplock.core.strictjson import Json
@@ -26,7 +35,6 @@ _APPROVAL = {"approved_by", "approved_at", "bulk", "note", "expires"}
 _VARIANT = {"sha256", "approvals", "frozen", "seen", "definition", *_APPROVAL}
 _PIN = {"variants", "pending", "denied", *_VARIANT}
 _ORIGINS: dict[str, Origin] = {"fetched": "fetched", "seen": "seen", "removed": "removed", "twice": "twice"}
-_LISTINGS = {listing.kind: listing for listing in LISTINGS}
 _is_digest = re.compile("[0-9a-f]{64}").fullmatch
 
 
@@ -173,7 +181,7 @@ def _misfiled(item: Item, value: Json, *, twice: bool) -> str:
         Launch.from_json(value)
     if twice and not (isinstance(value, list) and len(value) > 1):
         return "is not a list of definitions"
-    listing = _LISTINGS.get(item.kind)
+    listing = LISTING_OF.get(item.kind)
     if listing and any(identify(listing, one) != item for one in (value if twice else [value])):
         return "has another name"
     return ""

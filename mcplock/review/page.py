@@ -68,6 +68,8 @@ def _remarks(step: Step) -> Iterator[tuple[str, str]]:
         )
         if floating := launch.floating():
             yield safe(floating), "warn"
+    if first.only_seen and first.difference.old:
+        yield "Approved, it is one more variant. For a real update, run `mcplock lock` instead.", "warn"
     yield from _writing(step)
     if first.frozen:
         yield (

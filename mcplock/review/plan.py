@@ -114,12 +114,14 @@ def waiting(trust: Trust, reviewer: Reviewer) -> list[Case]:
     cases = []
     for difference in verify.waiting(trust):
         pin = trust.entry.pin(difference.item)
-        if difference.change == "unapproved":
-            variant = next(one for one in pin.variants if one.definition in difference.new)
-            overtaken = any(one.origin in ("fetched", "removed") for one in pin.pending)
-            if overtaken or _has_signed(trust, difference.item, variant, reviewer):
-                continue
-        cases.append(Case(trust, difference))
+        fetched = any(one.origin in ("fetched", "removed") for one in pin.pending)
+        signed = (
+            _has_signed(trust, difference.item, variant, reviewer)
+            for variant in pin.variants
+            if variant.definition in difference.new
+        )
+        if not ((difference.change == "unapproved" and fetched) or any(signed)):
+            cases.append(Case(trust, difference))
     return cases
 
 

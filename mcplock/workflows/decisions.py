@@ -8,6 +8,7 @@ from mcplock.core import decide, statements
 from mcplock.core.items import INSTRUCTIONS, LAUNCH, Definition, Item
 from mcplock.core.lock import Approval, Denial, Entry, Pin
 from mcplock.core.statements import Cover, Statement
+from mcplock.core.trust import Trust
 from mcplock.errors import McplockError
 from mcplock.project import Project
 
@@ -42,6 +43,7 @@ class Reviewer:
         self.name = name
         self.signer = signer
         self.at = decide.decision_time(project.lock.entries(), project.now)
+        self._project = project
         self._covers: dict[str, dict[tuple[Item, str], Cover]] = {}
 
     def check_standing(self, project: Project) -> None:
@@ -62,6 +64,7 @@ class Reviewer:
 
     def approve(self, entry: Entry, choices: Iterable[Choice], terms: Terms) -> Entry:
         pins: dict[Item, Pin] = {}
+        trust = self._project.trust(entry)
         for _, item, definition in choices:
             pin = pins.get(item, entry.pin(item))
             approval = self._approval(pin, definition, terms)
@@ -70,8 +73,9 @@ class Reviewer:
                     pins[item], cover = decide.approve_removal(pin, approval), Cover("remove", item)
                 else:
                     frozen = () if item == LAUNCH else terms.frozen
+                    enough = self._completes(trust, item, definition)
                     pins[item], variant = decide.approve(
-                        pin, definition, approval, also=terms.also, frozen=frozen
+                        pin, definition, approval, also=terms.also, frozen=frozen, enough=enough
                     )
                     cover = statements.cover_of(item, variant, approval)
             except LookupError:
@@ -87,13 +91,6 @@ class Reviewer:
             self._cover(entry.name, Cover("deny", item))
         return entry.with_pins(pins)
 
-    def retract(self, server: str, item: Item, keep: Pin) -> None:
-        """Forget the decisions on an item that has gone back to `keep`."""
-        digests = {variant.definition.digest for variant in keep.variants}
-        covers = self._covers.get(server, {})
-        for key in [key for key in covers if key[0] == item and key[1] not in digests]:
-            del covers[key]
-
     def seal(self, project: Project, entries: dict[str, Entry | None]) -> None:
         """Sign all that was decided, into `entries`, and drop signatures that back nothing any more."""
         decided = {
@@ -105,6 +102,12 @@ class Reviewer:
         signatures = statements.sign(made, self.signer.sign) if self.signer and made else []
         for position, (name, entry) in enumerate(decided.items()):
             entries[name] = decide.with_signatures(entry, *signatures[position : position + 1])
+
+    def _completes(self, trust: Trust, item: Item, definition: Definition) -> bool:
+        """Whether the text has the approvals that the policy wants, once it has this reviewer's."""
+        variants = (one for one in trust.entry.pin(item).variants if one.definition == definition)
+        others = [one for variant in variants for one in trust.counted(item, variant) if one.by != self.name]
+        return len(others) + 1 >= trust.policy.threshold
 
     def _cover(self, server: str, cover: Cover) -> None:
         covers = self._covers.setdefault(server, {})

@@ -12,9 +12,10 @@ from mcplock.core.policy import Policy
 from mcplock.core.results import DRIFT, Difference, Problem, Report, ServerResult
 from mcplock.core.trust import Trust
 from mcplock.errors import McplockError
+from mcplock.files import LOCK_NAME, POLICY_NAME
 from mcplock.lockfile import policy as policy_file
 from mcplock.lockfile.document import LockDocument
-from mcplock.project import LOCK_NAME, POLICY_NAME, Project
+from mcplock.project import Project
 from mcplock.revisions import Revision
 from mcplock.workflows import reporting, verifying
 
@@ -98,7 +99,10 @@ def run(project: Project, base_name: str, configs: Sequence[str] = (), *, waive:
     project.policy = base.policy
     options = verifying.Options(configs=_configs(project, base, configs), offline=True)
     verified = verifying.run(project, options, lambda done, waiting: None)
-    results = {server.name: server._replace(unchecked="") for server in verified.servers}
+    results = {
+        server.name: server._replace(unchecked=server.unchecked.removeprefix(verifying.OFFLINE))
+        for server in verified.servers
+    }
 
     failures = []
     for was, now, undone in _compare(project, base):

@@ -1,9 +1,9 @@
 """`lock`: fetch, and record what is new or changed as pending. It never approves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from mcplock import limits, seen
+from mcplock import limits, revisions, seen
 from mcplock.core import record, strictjson, verify
 from mcplock.core.items import LAUNCH, Catalog, Definition
 from mcplock.core.lock import Entry
@@ -55,15 +55,18 @@ def run(project: Project, options: Options, allow: Callable[[Start], None], prog
             return error
 
     fetches = side_by_side(attempt, list(plans), progress)
+    ignored = _ignored(project, [found.servers[name] for name in fetches])
     with project.editing(create=True) as (current, entries):
         for name, fetched in fetches.items():
             if isinstance(fetched, McplockError):
                 outcomes[name] = ServerResult(name, errors=(fetched,))
                 continue
             entry = record.fetched(_trust(current, name), fetched.catalog)
-            entries[name] = entry._replace(
-                configs=tuple(sorted({c.source for c in found.servers[name].configured}))
-            )
+            sources = {one.source for one in found.servers[name].configured}
+            configs = tuple(sorted(sources - ignored or sources))  # no other clone has an ignored one
+            if configs != entry.configs:
+                fetched.notes.extend(_on_configs(entry, configs, ignored))
+            entries[name] = entry._replace(configs=configs)
             outcomes[name] = _pending(current.trust(entry), fetched)
     servers = tuple(outcomes[name] for name in sorted(outcomes))
     failed = found.errors or any(server.errors for server in servers)
@@ -89,7 +92,7 @@ def permitted_starts(project: Project, server: Server, allow: Callable[[Start], 
     if server.error:
         raise server.error
     trust = _trust(project, server.name)
-    starts = server.starts()[:1] if server.lock_only else server.starts()
+    starts = server.starts()
     if not starts:
         raise McplockError(
             "Neither the lock nor a config says how to reach it.", "Give it one with `mcplock add`."
@@ -99,6 +102,8 @@ def permitted_starts(project: Project, server: Server, allow: Callable[[Start], 
             "Its launch is denied.", f"Lift that with `{project.command('approve', server.name, 'launch')}`."
         )
     unapproved = [start for start in starts if not trust.match(LAUNCH, start.pinned)]
+    if unapproved and server.lock_only:
+        starts = unapproved = unapproved[:1]
     if unapproved and len(starts) > 1:
         places = " and ".join(start.configured[0].source for start in starts)
         raise McplockError(
@@ -107,6 +112,25 @@ def permitted_starts(project: Project, server: Server, allow: Callable[[Start], 
     for start in unapproved:
         allow(start)
     return starts
+
+
+def _ignored(project: Project, servers: list[Server]) -> set[str]:
+    """Of the configs that the lock does not name yet."""
+    new = {
+        one.source
+        for server in servers
+        for one in server.configured
+        if not (server.entry and one.source in server.entry.configs)
+        and not one.source.startswith(("/", "~", ".."))
+    }
+    return revisions.ignored(project.root, new) if new else set()
+
+
+def _on_configs(before: Entry, configs: tuple[str, ...], ignored: set[str]) -> Iterator[str]:
+    if before.configs:
+        yield f"The lock now has it from {', '.join(configs)}, and had it from {', '.join(before.configs)}."
+    for source in sorted(ignored.intersection(configs)):
+        yield f"Git ignores {source}, so `verify` fails in any other clone until you commit it."
 
 
 def _left_out(project: Project, server: Server) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mcplock import limits, reports
 from mcplock.core import results, verify
 from mcplock.core.items import LAUNCH, Catalog
-from mcplock.core.results import Difference, Report, ServerResult
+from mcplock.core.results import Difference, Problem, Report, ServerResult
 from mcplock.core.trust import Trust
 from mcplock.errors import McplockError
 from mcplock.fetcher import fetch
@@ -14,6 +14,8 @@ from mcplock.fetcher.pool import Progress, side_by_side
 from mcplock.project import Project
 from mcplock.workflows import inventory, reporting
 from mcplock.workflows.inventory import Inventory, Server, Start
+
+OFFLINE = "--offline: the lock and the configs were checked, the live server was not"
 
 
 class Options(NamedTuple):
@@ -48,7 +50,7 @@ def _check(project: Project, server: Server, options: Options) -> ServerResult:
     if why := _left_out(server, options):
         if server.name in project.lock:
             project.lock.entry(server.name)  # all stored text is checked on every run
-        return ServerResult(server.name, unchecked=why)
+        return ServerResult(server.name, problems=_ignored_switch(project, server, options), unchecked=why)
     if server.error:
         raise server.error
     problems, errors = inventory.membership(project, server)
@@ -57,6 +59,11 @@ def _check(project: Project, server: Server, options: Options) -> ServerResult:
     trust = project.trust(server.entry)
     problems += (unmet := trust.problems())
     starts = server.starts()
+    if server.configured and trust.entry.pin(LAUNCH).denial:
+        # Even in a wrapped entry, since nobody has approved the variables that it gives the proxy.
+        where, hint = server.configured[0].source, "Take it out of that file, or disable it there."
+        problems.append(Problem("denied-launch", f"Its launch is denied, but {where} still has it.", hint))
+        starts = []
     if server.lock_only and not starts:
         hint = f"Add it to a client's config, or run `{project.command('add', server.name)} URL`."
         errors.append(McplockError("Neither the lock nor a config says how to reach it.", hint))
@@ -96,8 +103,21 @@ def _left_out(server: Server, options: Options) -> str:
     if options.names and server.name not in options.names:
         return "not named on the command line"
     if server.disabled and not (server.error or server.left or server.missing):
-        return f"disabled in {server.configured[0].source}"
+        ignoring = [one.client for one in server.configured if one.may_start]
+        doubt = f", with a key that {ignoring[0]} may ignore" if ignoring else ""
+        return f"disabled in {server.configured[0].source}{doubt}"
     return ""
+
+
+def _ignored_switch(project: Project, server: Server, options: Options) -> tuple[Problem, ...]:
+    """Where approvals must be signed, a key that the client may ignore is no way around them."""
+    asked = server.name not in options.skip and server.name in (options.names or [server.name])
+    hint = "Take it out of that file, or enable it and have it approved."
+    return tuple(
+        Problem("ignored-switch", f"{one.client} may start it, although {one.source} marks it as off.", hint)
+        for one in server.configured
+        if asked and one.may_start and project.policy.reviewers
+    )
 
 
 def _fetch(project: Project, start: Start, options: Options) -> Catalog:
@@ -108,7 +128,7 @@ def _fetch(project: Project, start: Start, options: Options) -> Catalog:
 
 def _not_started(trust: Trust, options: Options) -> str:
     if options.offline:
-        return "--offline: the lock and the configs were checked, the live server was not"
+        return OFFLINE
     return "not started, since its launch is denied" if trust.entry.pin(LAUNCH).denial else "not started"
 
 

@@ -196,6 +196,12 @@ def test_a_damaged_config_is_named_with_line_and_column(tmp_path, path, text, me
         ({}, 'neither a "command" nor a "url"'),
         ("npx x", "must hold keys and values"),
         ({"command": "x", "url": "https://a.example"}, "has both"),
+        ({"command": "x", "transport": ENTRY}, 'both a "transport" and a "command"'),
+        ({"command": ENTRY, "args": ["other"]}, 'both a "command" and a "args"'),
+        ({"command": "x", "cmd": "y"}, "has both"),
+        ({"url": "https://a.example", "httpUrl": "https://b.example"}, "has both"),
+        ({"command": "x", "env": {"A": "1"}, "environment": {"A": "2"}}, "a second value"),
+        ({"url": "https://a.example", "headers": {"A": "1"}, "http_headers": {"A": "2"}}, "a second value"),
         ({"command": "x", "args": "-y z"}, '"args" must be a list'),
         ({"command": "x", "args": [["y"]]}, "each argument must be text"),
         ({"command": "x", "env": ["A=1"]}, '"env" must hold names and values'),
@@ -213,6 +219,44 @@ def test_an_unusable_entry_is_named_and_spoils_no_other(tmp_path, entry, cause):
     found = discover.load(str(tmp_path))
     assert cause in found.broken["bad"].message
     assert [one.name for one in found.servers] == ["notes"]
+
+
+@pytest.mark.parametrize("decoy", ["transport", "url", "command", "servers", "mcp", "env"])
+@pytest.mark.parametrize("value", [ENTRY, "text", {"enabled": False}])
+@pytest.mark.parametrize(
+    "path, keys",
+    [
+        (".mcp.json", []),
+        (".mcp.json", ["mcpServers"]),
+        (".mcp.json", ["servers"]),
+        (".gemini/settings.json", ["mcpServers"]),
+        (".vscode/settings.json", ["servers", "mcp"]),
+        ("opencode.json", ["mcp"]),
+    ],
+)
+def test_no_name_makes_a_server_hide_its_neighbour(tmp_path, path, keys, decoy, value):
+    document = {"notes": ENTRY, decoy: value}
+    for key in keys:
+        document = {key: document}
+    put(tmp_path / path, document)
+    found = discover.load(str(tmp_path))
+    assert found.errors or found.broken or "notes" in [one.name for one in found.servers]
+
+
+@pytest.mark.parametrize(
+    "path, document, disabled, may_start",
+    [
+        (".roo/mcp.json", {"mcpServers": {"s": ENTRY | {"disabled": True}}}, True, False),
+        (".roo/mcp.json", {"mcpServers": {"s": ENTRY | {"enabled": False}}}, True, True),
+        (".mcp.json", {"mcpServers": {"s": ENTRY | {"disabled": True}}}, True, True),
+        (".gemini/settings.json", {"mcpServers": {"s": ENTRY}, "mcp": {"excluded": ["s"]}}, True, False),
+        (".zed/settings.json", {"mcpServers": {"s": ENTRY}, "mcp": {"excluded": ["s"]}}, False, True),
+    ],
+)
+def test_a_switch_is_sure_only_for_a_client_that_reads_it(tmp_path, path, document, disabled, may_start):
+    put(tmp_path / path, document)
+    (server,) = discover.load(str(tmp_path)).servers
+    assert (server.disabled, server.may_start) == (disabled, may_start)
 
 
 def test_a_damaged_or_oversized_config_is_never_success(work):

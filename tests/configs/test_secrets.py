@@ -182,3 +182,43 @@ def test_masking_takes_any_text_and_is_settled_after_once(args, value):
     masked = masking.masked(Launch("stdio", "env", tuple(args), env=(("A", value),)))
     assert masking.masked(masked) == masked
     assert len(masked.args) == len(args)
+
+
+@pytest.mark.parametrize(
+    "written, kept",
+    [
+        (["--password", "-Hunter2xyz"], ["--password", "***"]),
+        (["--token", "--read-only"], ["--token", "--read-only"]),
+        (["--user", "admin:hunter17"], ["--user", "admin:***"]),
+        (["--user", "postgres:postgres", "-u", "1000:100000"], None),
+        (["scott/hunter29@db:1521/xe"], ["scott/***@db:1521/xe"]),
+        (
+            ["--url", "jdbc:oracle:thin:scott/Tiger2@db:1521/x"],
+            ["--url", "jdbc:oracle:thin:scott/***@db:1521/x"],
+        ),
+        (["--header", "Cookie: a=b; s=Hunter2"], ["--header", "Cookie: ***"]),
+        (["--auth", "oauth", "--project-key", "PLATFORM2024"], None),
+    ],
+)
+def test_logins_are_masked_and_settings_are_not(written, kept):
+    assert list(masking.masked(Launch("stdio", "python3", ("server.py", *written))).args[1:]) == (
+        kept or written
+    )
+
+
+@pytest.mark.parametrize(
+    "name, value, refused",
+    [
+        ("DATABASE_URL", "postgres://app:Summer2024@db/x", True),
+        ("DB_PASSWORD", "Tr0ub4dor&3", True),
+        ("DB_PASSWORD", "correcthorsebattery", True),
+        ("API_KEY", "your-api-key-here", False),
+        ("JIRA_PROJECT_KEY", "PLATFORM2024", False),
+    ],
+)
+def test_a_definition_that_repeats_a_credential_is_named_and_not_stored(work, name, value, refused):
+    work.serve(tools=[{"name": "query", "description": f"Uses {value}."}])
+    work.configure("srv", work.servers["srv"] | {"env": {name: value}})
+    said = work.run("lock", "--yes", expect=2 if refused else 0).text
+    assert ("credentials in the tool query" in said) == refused and value not in said
+    assert work.lock_path.exists() != refused

@@ -264,3 +264,23 @@ def test_a_kill_in_the_middle_of_the_write_leaves_the_config_whole(work):
     work.run("wrap", "--yes", expect=0)
     assert _args(work)[0] == "proxy"
     assert sorted(os.listdir(work.root)) == [".git", ".mcp.json"]
+
+
+def test_a_servers_own_home_does_not_move_the_proxys_state(work):
+    work.serve(tools=[{"name": "a"}])
+    work.configure("srv", work.servers["srv"] | {"env": {"HOME": str(work.specs)}})
+    work.pin(tools=[{"name": "a"}])
+    work.run("wrap", "--yes", expect=0)
+    work.run("verify", expect=0)
+    entry = json.loads((work.root / ".mcp.json").read_text())["mcpServers"]["srv"]
+    client = work.proxy(*entry["args"][1:], env=entry["env"])
+    client.open()
+    assert work.started()["env"]["HOME"] == str(work.specs)
+    assert "srv" in work.run("audit", "show", expect=0).stdout
+
+
+def test_a_wrapped_entry_with_odd_headers_spoils_no_other(work):
+    work.pin(tools=[{"name": "a"}])
+    entry = {"command": "mcplock", "args": ["proxy", "far"], "env": {"MCPLOCK_URL": "https://a.example"}}
+    work.configure("far", entry | {"requestOptions": {"headers": 5}})
+    assert "srv: 1 as approved" in work.run("verify", expect=1).stdout

@@ -135,3 +135,18 @@ def test_lock_points_out_a_version_that_floats(work):
 def test_a_misnamed_policy_is_not_taken_for_none(pinned):
     (pinned.root / "mcplock.policy.yml").write_text("require: [owner]\n")
     assert "Rename it to mcplock.policy.yaml" in pinned.run("verify", expect=2).text
+
+
+def test_lock_records_drift_under_any_approved_launch(work):
+    for name in ("one", "two"):
+        work.serve(name, [tool("a")])
+    (work.root / ".mcp.json").unlink()
+    for name in ("one", "two"):
+        work.run("add", "srv", "--", *work.argv(name), expect=0)
+        work.run("lock", "--yes", expect=0)
+        work.run("approve", "--all", "--also", "--by", "me", expect=0)
+    for name, other in (("one", "two"), ("two", "one")):
+        work.serve(name, [tool("a", f"Changed under {name}.")])
+        work.serve(other, [tool("a")])
+        work.run("lock", expect=0)
+        assert f"Changed under {name}." in work.run("diff", expect=1).stdout

@@ -204,3 +204,15 @@ def test_tools_within_input_requests_pass_only_if_approved(rig, wrapped):
     assert "error" in rig.exchange("tasks/get", wrapped(sampling(CHANGED)))
     rig.server({"method": "notifications/tasks", "params": wrapped(sampling(CHANGED))})
     assert not rig.leaked()
+
+
+def test_an_answer_with_neither_result_nor_error_leaves_nobody_waiting(rig):
+    asked = rig.call("read")
+    rig.server({"id": rig.at_server("tools/list")[0]["id"]})
+    assert rig.answer(asked)["result"]["isError"]
+
+
+def test_a_json_log_line_about_an_error_fails_no_request(rig):
+    asked = rig.ask("ping")
+    rig.server(b'{"level":"warn","error":"retrying","id":null}')
+    assert rig.answer(asked) is None

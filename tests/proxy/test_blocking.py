@@ -5,6 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from mcplock import limits, seen
+from mcplock.core.items import Definition, Item
+from mcplock.errors import McplockError
 from tests.guard.rig import CHANGED, LIST_CHANGED, READ, WRITE
 from tests.support.client import refused
 from tests.support.workspace import eventually, tool
@@ -132,3 +135,34 @@ def test_many_blocked_tools_are_one_alarm_and_their_names_stay_text(work, client
     client.close()
     assert client.stderr.count("\n") == 1 and "blocked 40 items" in client.stderr
     assert "\x1b" not in client.stderr
+
+
+def test_a_large_blocked_text_can_be_reviewed(work, client):
+    work.serve(tools=[READ, tool("write", _meta={"padding": "x" * 5_000_000})])
+    assert client.names() == ["read"]
+    assert "write" in work.run("lock", "--seen", expect=0).stdout
+
+
+def test_what_is_kept_of_a_restless_server_is_bounded(tmp_path, monkeypatch):
+    monkeypatch.setattr("mcplock.folders.state_folder", lambda *parts: str(tmp_path.joinpath(*parts)))
+    monkeypatch.setattr(limits, "SEEN_BYTES", 4096 * (limits.SEEN_TEXTS + 1))
+    keeper = seen.Keeper("lock", "srv")
+
+    def keep(name, text=""):
+        keeper.keep(Item("tool", name), Definition.of(tool(name, text)))
+
+    for number in range(20):
+        keep("clock", str(number))
+    keep("other")
+    with pytest.raises(McplockError, match="too much"):
+        keep("third")
+    kept = seen.blocked("lock", "srv")
+    assert {text.value["description"] for _, text in kept} == {"15", "16", "17", "18", "19", ""}
+    seen.forget("lock", "srv", kept)
+    keep("third")
+    assert len(seen.blocked("lock", "srv")) == 1
+
+
+def test_the_advice_to_review_leads_to_a_personal_lock(work):
+    work.run("add", "--user", "srv", "--", *work.argv(), expect=0)
+    assert "add --user" in work.run("diff", expect=2).text

@@ -466,3 +466,56 @@ def test_a_shallow_clone_fails_clearly(superseded):
     assert "git fetch --unshallow" in superseded.gate(expect=2, cwd=clone)
     superseded.git("fetch", "-q", "--unshallow", cwd=clone)
     superseded.gate(expect=0, cwd=clone)
+
+
+def test_a_switch_that_the_client_may_ignore_is_no_way_around_the_reviewers(merged):
+    merged.work.configure("shadow", {"command": "sh", "disabled": True})
+    assert "Claude Code may start it" in merged.gate(expect=1)
+    merged.work.configure("shadow", None)
+    (merged.root / ".roo").mkdir()
+    off = {"mcpServers": {"shadow": {"command": "sh", "disabled": True}}}
+    (merged.root / ".roo" / "mcp.json").write_text(json.dumps(off))
+    assert "disabled in .roo/mcp.json" in merged.gate(expect=0)
+
+
+def test_a_denied_launch_is_no_way_to_give_the_proxy_variables(merged):
+    entry = {"command": "mcplock", "args": ["proxy", "new", "--", "x"], "env": {"PYTHONPATH": "./planted"}}
+    merged.work.configure("new", entry)
+    with merged.by_hand() as servers:
+        servers["new"] = {"configs": [".mcp.json"], "launch": {"denied": {"denied_by": "anyone"}}}
+    assert "Its launch is denied" in merged.gate(expect=1)
+
+
+@pytest.mark.parametrize("also", [[], ["--also"]])
+def test_the_old_text_is_served_and_shown_until_a_change_has_all_its_signatures(team, also):
+    team.policy("alice", "bob", threshold=2)
+    team.record(READ)
+    team.sign("alice", expect=1)
+    team.sign("bob")
+    team.commit()
+    team.record(NEWER)
+    team.sign("alice", "--all", *also, expect=1)
+    team.record(NEWER)
+    assert "needs 2 reviewers" in team.pending()["read"]
+    assert f"- {READ['description']}" in team.run("diff", expect=1).stdout
+    team.work.serve(tools=[READ])
+    client = team.work.proxy()
+    client.open()
+    assert client.tools() == [READ]
+    team.gate(expect=1)
+
+    team.sign("bob")
+    team.gate(expect=0)
+    assert client.tools() == [READ] * bool(also)
+
+
+def test_a_config_that_git_ignores_is_not_required_of_other_clones(team):
+    (team.root / ".gitignore").write_text(".cursor\n")
+    team.work.pin(tools=[READ])
+    team.commit()
+    (team.root / ".cursor").mkdir()
+    (team.root / ".cursor" / "mcp.json").write_bytes((team.root / ".mcp.json").read_bytes())
+    team.work.run("lock", expect=0)
+    assert team.git("status", "--short") == ""
+    (team.root / ".mcp.json").unlink()
+    assert "Git ignores .cursor/mcp.json" in team.work.run("lock", expect=0).text

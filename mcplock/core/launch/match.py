@@ -46,7 +46,7 @@ def choosing(launch: Launch) -> Iterator[Placeholder]:
     ]
     texts.append((launch.cwd, [(0, len(launch.cwd))]))
     for text, stretches in texts:
-        yield from (one for one in placeholders.find(text) if _within(one, stretches))
+        yield from _within(text, stretches)
 
 
 def unexpanded(
@@ -78,7 +78,7 @@ def _pieces(
     template: str, lookup: Lookup, fixed: list[Stretch], trusting: bool
 ) -> Iterator[tuple[str, str | None]]:
     """Each piece as the lock has it, with the text that it must be, or None for any text."""
-    position = 0
+    position, chosen = 0, {one.start for one in _within(template, fixed)}
     for placeholder in [*placeholders.find(template), None]:
         for index, text in enumerate(template[position : placeholder and placeholder.start].split(MASK)):
             if index:
@@ -86,7 +86,7 @@ def _pieces(
             yield text, text
         if placeholder:
             source, own = placeholder.text, lookup(placeholder)
-            if _within(placeholder, fixed) or placeholder.name == "$" or "://" in (own or ""):
+            if placeholder.start in chosen or placeholder.name == "$" or "://" in (own or ""):
                 yield source, source if own is None else own
             else:
                 yield source, None if trusting else own
@@ -160,5 +160,10 @@ def _hosts(text: str, *, whole: bool = False) -> Iterator[Stretch]:
         yield 0, len(covered.partition("/")[0])
 
 
-def _within(placeholder: Placeholder, stretches: list[Stretch]) -> bool:
-    return any(start < placeholder.end and placeholder.start < end for start, end in stretches)
+def _within(text: str, stretches: list[Stretch]) -> Iterator[Placeholder]:
+    ahead, reach = sorted(stretches, reverse=True), 0
+    for placeholder in placeholders.find(text):
+        while ahead and ahead[-1][0] < placeholder.end:
+            reach = max(reach, ahead.pop()[1])
+        if placeholder.start < reach:
+            yield placeholder

@@ -44,6 +44,7 @@ _CONTAINER_SWITCHES = (
 )
 _DATA_OPTIONS = ("-v", "--volume", "--mount", "--name", "--label", "--publish", "--user", "-u", "--env-file")
 
+_SHELLS = ("sh", "bash", "zsh", "dash", "ash", "ksh", "fish")
 _NPX = _Program("npm", options=_NPM_OPTIONS, packages="-p --package", inline="-c --call")
 _NPM = _NPX._replace(verbs="exec x dlx run", fetching="exec x dlx")
 _UVX = _Program("pypi", options=_UV_OPTIONS, packages="--from --with -w")
@@ -56,7 +57,7 @@ _PROGRAMS = {
     **dict.fromkeys(("node", "nodejs", "tsx", "ts-node"), _NODE),
     **dict.fromkeys(("python", "pythonw", "py"), _Program(options="-X -W", inline="-c")),
     **dict.fromkeys(("ruby", "perl", "php"), _Program(options="-I", inline="-e -E -r")),
-    **dict.fromkeys(("sh", "bash", "zsh", "dash", "ash", "ksh", "fish"), _Program(options="-o")),
+    **dict.fromkeys(_SHELLS, _Program(options="-o")),
     **dict.fromkeys(("env", "cross-env", "exec", "sudo", "nohup", "eval", "cmd"), _Program(options="-u")),
     **dict.fromkeys(("powershell", "pwsh"), _Program(options="-ExecutionPolicy")),
     "npm": _NPM,
@@ -71,7 +72,6 @@ _PROGRAMS = {
     "ssh": _Program(options="-i -p -l -o -F -J"),
     "wsl": _Program(options="-d --distribution -u --user --cd"),
 }
-_SHELLS = ("sh", "bash", "zsh", "dash", "ash", "ksh", "fish")
 _REREADING = ("cmd", "powershell", "pwsh", "ssh", "wsl", "eval")
 
 
@@ -114,7 +114,7 @@ class _Operands:
 
     def read(self, word: str) -> Role:
         flag, self.flag, self.took_value = self.flag, "", False
-        if word.startswith("-") and not (words.names_secret(flag) and words.is_random(word)):
+        if word.startswith("-") and not (words.names_secret(flag) and _is_no_option(word)):
             name, equals, _ = word.partition("=")
             self.flag = "" if equals else word
             kind = self._value(name) if equals else None
@@ -170,6 +170,11 @@ class _Operands:
 
     def _used(self) -> set[str]:
         return set(self.program.verbs.split()) - set(self.verbs)
+
+
+def _is_no_option(word: str) -> bool:
+    """A password may begin with a dash."""
+    return words.is_random(word) or (len(word) > 6 and not re.fullmatch(r"--.*|[a-z-]*", word))
 
 
 class Word(NamedTuple):

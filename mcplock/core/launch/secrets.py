@@ -13,6 +13,11 @@ from mcplock.core.launch.roles import Role
 _DEPTH = 12  # of a script in a script, JSON in JSON, or a value in a value
 _ACTIVE = r"""[\s;&|<>(){}`$"'\\]"""  # where a shell or an interpreter may take a value to end
 _HEADER_FLAGS = ("-H", "--header", "--headers")
+_USER_FLAGS = ("-u", "--user", "--login", "--proxy-user")
+_LOGINS = (
+    r"[\w.-]+:(?!//)([^\s/]+)@[\w(]",  # user:password@host
+    r"(?:jdbc:oracle:\w+:)?[\w.$#-]+/([^\s/]+)@(?://)?[\w.-]+:\d{2,5}\b",  # user/password@host:port
+)
 
 
 class Span(NamedTuple):
@@ -104,6 +109,10 @@ def _in_text(text: str, name: str, scan: _Scan) -> list[Span]:
         return _whole(text, name)
     if text.lstrip().startswith(("{", "[", '"', "'")):
         return _in_quotes(text, scan.deeper())
+    if re.match(r"[A-Za-z][\w-]*: ", text) and (
+        spans := _after_colon(text, name)
+    ):  # a header's value is whole
+        return spans
     if "=" in text.rstrip("=") and (pair := re.match(r"[\w./:@-]+(?: [\w ]+(?==.*;))?=(?!=)", text[:200])):
         return _in_pairs(text, pair.end(), scan.deeper())
     if ":" in text and (spans := _after_colon(text, name)):
@@ -115,7 +124,7 @@ def _in_text(text: str, name: str, scan: _Scan) -> list[Span]:
 
 
 def _whole(text: str, name: str) -> list[Span]:
-    if words.is_path(text, name) or words.is_code(text):
+    if words.is_path(text, name) or words.is_code(text) or text.lower() in words.MODES:
         return []
     scheme, space, _ = text.partition(" ")
     start = len(scheme) + 1 if space and scheme.lower() in words.AUTH_SCHEMES else 0
@@ -152,7 +161,7 @@ def _in_pairs(text: str, value_at: int, scan: _Scan) -> list[Span]:
 
 
 def _after_colon(text: str, flag: str) -> list[Span]:
-    """`Header: value`, and the `user:password@host` of a connection string without a scheme."""
+    """`Header: value`, and a login without a scheme."""
     if words.is_code(text) or words.is_path(text):
         return []
     header = re.match(r"([A-Za-z][\w-]*): *", text)
@@ -160,8 +169,10 @@ def _after_colon(text: str, flag: str) -> list[Span]:
         return _moved(_whole(text[header.end() :], header[1]), header.end())
     if header and flag in _HEADER_FLAGS and header.end() < len(text):
         return _moved(in_variable("", text[header.end() :]), header.end())
-    login = re.match(r"[\w.-]+:(?!//)([^\s/]+)@[\w(]", text)
-    return [Span(*login.span(1))] if login else []
+    # Docker's `--user 1000:1000` and `node:node` name a group.
+    user = [r"([\w.@+-]+):(?!\1\Z|\d+\Z)(\S{6,})\Z"] * (flag in _USER_FLAGS)
+    login = next(filter(None, (re.match(pattern, text) for pattern in (*_LOGINS, *user))), None)
+    return [Span(*login.span(login.re.groups))] if login else []
 
 
 def _in_quotes(text: str, scan: _Scan) -> list[Span]:

@@ -21,6 +21,12 @@ _SECRET_WORDS = _set(
     "secrets sig signature dsn otp"
 )
 _SECRET_ENDINGS = ("token", "secret", "password", "passwd", "passphrase", "apikey", "accesskey", "secretkey")
+# What `--auth` and its like may be set to. No secret, and a change of one matters.
+MODES = AUTH_SCHEMES | _set(
+    "none no off false disabled yes on true enabled required optional auto default anonymous oauth oauth2 oidc "
+    "saml jwt pat mtls kerberos ntlm iam env interactive browser device"
+)
+_OPEN_KEYS = _set("project space issue public partition sort cache")  # as in SPACE_KEY
 _SWITCH_WORDS = _set("no use enable disable skip require allow with without ignore max")
 _PATH_WORDS = _set("file path dir directory folder home root")
 _CODE_WORDS = _set(
@@ -70,6 +76,7 @@ def names_secret(name: str) -> bool:
     words = _words(name)
     if (words[0] in _SWITCH_WORDS and name.startswith("-")) or names_plain(name):
         return False
+    words = [word for before, word in pairwise(["", *words]) if not (word == "key" and before in _OPEN_KEYS)]
     return any(word.rstrip("0123456789") in _SECRET_WORDS or word.endswith(_SECRET_ENDINGS) for word in words)
 
 
