@@ -205,3 +205,38 @@ def test_a_mutated_lock_is_refused_or_read_as_plain_yaml_reads_it(data):
         tools = (whole["servers"][entry.name] or {}).get("tools") or {}
         assert list(tools) == [item.name for item in entry.pins if item.kind == "tool"]
     assert {one.name: one for one in read(lock.with_entries({}))} == {one.name: one for one in found}
+
+
+def stored(value):
+    return {"sha256": Definition.of(value).digest, "definition": json.dumps(value)}
+
+
+APPROVED = {"sha256": "0" * 64, "approved_by": "ada"}
+FETCHED = {"change": "fetched", **stored(tool("a"))}
+STDIO = stored({"transport": "stdio", "command": "x"})
+
+
+@pytest.mark.parametrize(
+    ("server", "cause"),
+    [
+        ({"tools": {"a": {}}}, 'needs "sha256" and "approved_by"'),
+        ({"tools": {"a": {"sha256": "0" * 64}}}, '"approved_by" is missing'),
+        ({"tools": {"a": APPROVED | {"sha256": "0" * 63}}}, "64 hex digits"),
+        ({"tools": {"a": {"variants": [APPROVED, APPROVED]}}}, "same variant twice"),
+        ({"tools": {"a": APPROVED | {"variants": [APPROVED]}}}, "cannot stand beside"),
+        ({"tools": {"a": {"pending": [FETCHED, {"change": "removed"}]}}}, "more than one pending"),
+        (
+            {"tools": {"a": {"pending": [{"change": "fetched", "sha256": "0" * 64}]}}},
+            '"definition" is missing',
+        ),
+        ({"launch": APPROVED}, '"definition" is missing'),
+        ({"launch": APPROVED | stored({"transport": "pigeon"})}, '"transport" must be'),
+        ({"launch": APPROVED | STDIO, "command": "y"}, 'cannot stand beside "launch"'),
+        ({"url": "https://a.example", "command": "x"}, "not both"),
+        ({"url": "https://a.example", "args": ["x"]}, "not both"),
+        ({"args": ["x"]}, '"command" is missing'),
+    ],
+)
+def test_an_entry_that_contradicts_itself_is_refused(server, cause):
+    with pytest.raises(McplockError, match=cause):
+        read(json.dumps({"servers": {"srv": server}}).encode())
