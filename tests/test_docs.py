@@ -7,7 +7,7 @@ import click
 import pytest
 
 from mcplock import limits
-from mcplock.cli.main import MODULES, mcplock
+from mcplock.cli.commands import MODULES, mcplock
 
 ROOT = Path(__file__).parents[1]
 PAGES = {str(path.relative_to(ROOT)): path for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}

@@ -1,6 +1,6 @@
 import click
 
-from mcplock.cli import options
+from mcplock.cli import options, printing
 from mcplock.core.results import Report, Severity
 from mcplock.project import Project
 from mcplock.workflows import reading, reporting
@@ -25,7 +25,7 @@ def diff_command(
         report = reading.pending(project, names) if old is None else reading.between(project, old, new, names)
         return reporting.with_findings(project, report)
 
-    return options.print_report(project, "diff", format_, compare)
+    return printing.print_report(project, "diff", format_, compare)
 
 
 @click.command("lint")
@@ -44,4 +44,4 @@ def lint_command(project: Project, names: tuple[str, ...], fail_on: Severity, fo
 
     It reads every string of every approved and pending item, offline.
     """
-    return options.print_report(project, "lint", format_, lambda: reading.lint(project, names, fail_on))
+    return printing.print_report(project, "lint", format_, lambda: reading.lint(project, names, fail_on))

@@ -1,6 +1,6 @@
 import click
 
-from mcplock.cli import options
+from mcplock.cli import options, printing
 from mcplock.project import Project
 from mcplock.workflows import gating
 
@@ -22,6 +22,6 @@ def gate_command(project: Project, base: str, waive: bool, configs: tuple[str, .
     that policy lists reviewers, the gate also fails where the policy is weakened, a denial has gone or an
     old approval has come back; otherwise it only reports these.
     """
-    return options.print_report(
+    return printing.print_report(
         project, "gate", format_, lambda: gating.run(project, base, configs, waive=waive)
     )

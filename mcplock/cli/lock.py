@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from mcplock.cli import console, options
+from mcplock.cli import console, options, printing
 from mcplock.configs import discover
 from mcplock.core.results import Report
 from mcplock.errors import McplockError
@@ -46,7 +46,7 @@ def lock_command(
             asked = recording.Options(names, configs, timeout)
             return recording.run(project.or_empty(), asked, lambda start: allow_launch(start, yes), progress)
 
-    return options.print_report(project, "lock", format_, record)
+    return printing.print_report(project, "lock", format_, record)
 
 
 def beside_configs(project: Project) -> Project:

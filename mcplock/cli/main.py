@@ -1,116 +1,51 @@
-"""The command table, and the one place where errors become exit codes."""
+"""Where a run begins, and the one place where errors become exit codes."""
 
 import contextlib
-import importlib
 import os
 import sys
 
-import click
-
-from mcplock import __version__
 from mcplock.cli import console
-from mcplock.core.results import OK, UNCHECKED
+from mcplock.core.results import UNCHECKED
 from mcplock.errors import McplockError
 
 INTERRUPTED = 130
-
-# Each command's module, which is imported only when it runs.
-SECTIONS = {
-    "Pin and check": {
-        "demo": "demo",
-        "lock": "lock",
-        "verify": "verify",
-        "add": "servers",
-        "remove": "servers",
-    },
-    "Read": {"status": "status", "diff": "diff", "show": "show", "lint": "diff"},
-    "Decide": {"review": "review", "approve": "approve", "deny": "approve", "discard": "approve"},
-    "Enforce": {
-        "wrap": "wrap",
-        "unwrap": "wrap",
-        "proxy": "proxy",
-        "login": "login",
-        "logout": "login",
-        "audit": "audit",
-    },
-    "Teams": {"reviewer": "reviewer", "owner": "servers", "gate": "gate"},
-    "Shell": {"completion": "completion"},
-}
-MODULES = {command: module for section in SECTIONS.values() for command, module in section.items()}
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in MODULES:
-            if ctx.resilient_parsing:
-                return None
-            import difflib
-
-            close = "".join(
-                f" Did you mean {name}?" for name in difflib.get_close_matches(cmd_name, MODULES, 1)
-            )
-            ctx.fail(f'There is no command "{cmd_name}".{close}')
-        command: click.Command = getattr(
-            importlib.import_module(f"mcplock.cli.{MODULES[cmd_name]}"), f"{cmd_name}_command"
-        )
-        return command
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
-            with formatter.section(title):
-                formatter.write_dl(
-                    [(name.ljust(10), c.get_short_help_str(66)) for name, c in commands.items()]
-                )
-
-
-@click.group(
-    "mcplock",
-    cls=_Commands,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Exit codes: 0 all checked and approved, 1 drift or something unapproved, 2 could not check.",
-)
-@click.version_option(__version__, message="mcplock %(version)s")
-def mcplock() -> None:
-    """Pin what MCP servers tell the model, and block what drifts.
-
-    \b
-      mcplock lock      fetch the configured servers
-      mcplock review    read what they say, and decide
-      mcplock verify    fail on any change since
-    """
 
 
 def run() -> int:
     console.prepare()
     try:
-        code = int(mcplock.main(prog_name="mcplock", standalone_mode=False) or 0)
-    except click.exceptions.NoArgsIsHelpError as error:
-        console.say(error.format_message())
-        code = UNCHECKED
-    except click.ClickException as error:
-        context = getattr(error, "ctx", None)
-        console.error(
-            McplockError(error.format_message(), f"See `{context.command_path} --help`." if context else "")
-        )
-        code = UNCHECKED
+        code = _dispatch(sys.argv[1:])
     except McplockError as error:
         console.error(error)
         code = UNCHECKED
-    except (click.Abort, KeyboardInterrupt):
+    except KeyboardInterrupt:
         console.say("Interrupted.")
         code = INTERRUPTED
-    except SystemExit as stop:  # click's way out after shell completion, and at a closed pipe
-        code = UNCHECKED if stop.code else OK
     except Exception as error:
         _unexpected(error)
         code = UNCHECKED
     with contextlib.suppress(OSError):
         sys.stdout.flush()
     return code
+
+
+def _dispatch(words: list[str]) -> int:
+    """What CI and clients run has no options to parse, and click would be a tenth of its time."""
+    match words:
+        case ["verify"]:
+            from mcplock.cli import printing
+            from mcplock.project import Project
+            from mcplock.workflows import verifying
+
+            return printing.verify(Project(), verifying.Options(), "text")
+        case ["proxy", server, *rest] if not server.startswith("-") and rest[:1] in ([], ["--"]):
+            from mcplock.project import Project
+            from mcplock.proxy import serve
+
+            return serve.serve(Project(), serve.Options(server, rest[1:]), console.say)
+    from mcplock.cli import commands
+
+    return commands.run()
 
 
 def _unexpected(error: Exception) -> None:

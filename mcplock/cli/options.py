@@ -1,15 +1,12 @@
-"""Options that several commands share, and the printing of a report."""
+"""Options that several commands share."""
 
 import functools
-import sys
 from collections.abc import Callable
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import click
 
-from mcplock import files, limits
-from mcplock.cli import console
-from mcplock.core.results import UNCHECKED, Report
+from mcplock import limits
 from mcplock.errors import McplockError
 from mcplock.project import Project
 
@@ -69,33 +66,3 @@ def complete_server(context: click.Context, parameter: click.Parameter, typed: s
     except McplockError:
         return []
     return [name for name in names if name.startswith(typed) and name.isprintable()]
-
-
-def print_report(
-    project: Project,
-    command: Literal["verify", "diff", "lint", "lock", "gate"],
-    format_: str,
-    make: Callable[[], Report],
-) -> int:
-    """Print what `make` returns. A program that asked for a format gets a document even if that fails."""
-    from mcplock.reports import render
-
-    try:
-        report = make()
-    except McplockError as error:
-        if format_ == "text":
-            raise
-        report = Report(command, files.shown(project.lock_path), errors=(error,), exit_code=UNCHECKED)
-    if format_ != "text":
-        for failure in report.errors:
-            console.error(failure)
-    text = format_ == "text"
-    chunks = render(
-        report,
-        format_,
-        color=text and console.colored(sys.stdout),
-        width=console.width(sys.stdout) if text else None,
-        line_of=lambda server, item: project.lock.line_of(server, item),
-    )
-    console.write(chunks, document=not text)
-    return report.exit_code

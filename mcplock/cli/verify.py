@@ -1,9 +1,8 @@
 import click
 
-from mcplock.cli import console, options
-from mcplock.core.results import Report
+from mcplock.cli import options, printing
 from mcplock.project import Project
-from mcplock.workflows import reporting, verifying
+from mcplock.workflows import verifying
 
 
 @click.command("verify")
@@ -32,11 +31,5 @@ def verify_command(
     Exits 1, with the whole changed text, on any drift and on anything pending, and 2 if a server could
     not be checked. It never writes the lock, and never starts a launch that is not approved.
     """
-
-    def check() -> Report:
-        asked = verifying.Options(names, skip, configs, offline, allow_pending, timeout)
-        with console.running_servers() as progress:
-            report = verifying.run(project, asked, progress)
-        return reporting.with_findings(project, report)
-
-    return options.print_report(project, "verify", format_, check)
+    asked = verifying.Options(names, skip, configs, offline, allow_pending, timeout)
+    return printing.verify(project, asked, format_)

@@ -115,5 +115,5 @@ def test_a_lifted_denial_is_reported_once_and_also_without_reviewers():
 
 def test_the_first_reviewers_weaken_nothing_and_losing_all_is_said_once():
     listed = Policy({"ada": frozenset([b"a"]), "bob": frozenset([b"b"])}, 2)
-    assert gate.weakenings(Policy(), listed) == []
+    assert gate.weakenings(Policy(), listed) == gate.weakenings(Policy(), Policy()) == []
     assert gate.weakenings(listed, Policy()) == ["lists no reviewers any more"]
