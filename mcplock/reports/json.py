@@ -1,6 +1,6 @@
 """The report for programs. Values are exact; only their spelling is escaped."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mcplock.core import strictjson
 from mcplock.core.items import Definition
@@ -11,7 +11,7 @@ from mcplock.safe import escape_hidden
 
 
 def render(report: Report) -> Iterator[str]:
-    """One server at a time, since a large report is many times the size of its lock."""
+    """One difference at a time, since a large report is many times the size of its lock."""
     head = {
         "version": 1,
         "command": report.command,
@@ -22,18 +22,35 @@ def render(report: Report) -> Iterator[str]:
         "errors": list(map(_error, report.errors)),
         "next_step": report.next_step or None,
     }
-    yield document(head).removesuffix("\n}") + ',\n  "servers": ['
-    for number, server in enumerate(report.servers):
-        text = ("," if number else "") + "\n" + document(_server(server, brief=report.command == "lock"))
-        yield text.replace("\n", "\n    ")
-    yield "\n  ]\n}\n"
+    brief = report.command == "lock"
+    servers = (
+        _streamed(
+            _server(server),
+            "differences",
+            ([document(_difference(one, brief))] for one in server.differences),
+        )
+        for server in report.servers
+    )
+    yield from _streamed(head, "servers", servers)
+    yield "\n"
+
+
+def _streamed(head: Json, key: str, elements: Iterable[Iterable[str]]) -> Iterator[str]:
+    """The object with one more member: an array, of which each element comes in pieces."""
+    yield document(head).removesuffix("\n}") + f',\n  "{key}": ['
+    separator = ""
+    for pieces in elements:
+        yield separator + "\n    "
+        yield from (piece.replace("\n", "\n    ") for piece in pieces)
+        separator = ","
+    yield "\n  ]\n}" if separator else "]\n}"
 
 
 def document(value: Json) -> str:
     return escape_hidden(strictjson.dumps(value, pretty=True).decode())
 
 
-def _server(server: ServerResult, brief: bool) -> Json:
+def _server(server: ServerResult) -> Json:
     if server.differences or server.problems:
         status = "drift"
     else:
@@ -43,7 +60,6 @@ def _server(server: ServerResult, brief: bool) -> Json:
         "status": status,
         "approved": server.approved,
         "unchecked": server.unchecked or None,
-        "differences": [_difference(difference, brief) for difference in server.differences],
         "problems": [problem._asdict() for problem in server.problems],
         "errors": list(map(_error, server.errors)),
         "notes": server.notes,
