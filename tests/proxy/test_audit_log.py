@@ -80,12 +80,13 @@ def test_a_call_that_cannot_be_logged_is_refused(work):
 def test_a_disk_that_fills_in_mid_session_damages_no_record(work, client):
     import resource
 
+    unlimited = resource.RLIM_INFINITY
     assert not refused(client.call("read"))
     (part,) = work.home.rglob("*.jsonl")
-    resource.prlimit(client.process.pid, resource.RLIMIT_FSIZE, (part.stat().st_size + 2000, -1))
+    resource.prlimit(client.process.pid, resource.RLIMIT_FSIZE, (part.stat().st_size + 2000, unlimited))
     answers = [refused(client.call("read")) for _ in range(20)]
     assert answers[-1]
-    resource.prlimit(client.process.pid, resource.RLIMIT_FSIZE, (-1, -1))
+    resource.prlimit(client.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
     assert not refused(client.call("read"))
     client.close()
     assert len(events(work, "call")) == len(work.received(method="tools/call")) == 2 + answers.count(False)
