@@ -10,6 +10,7 @@ from mcplock.limits import MIB
 
 LOCK_NAME = "mcplock.yaml"
 POLICY_NAME = "mcplock.policy.yaml"
+BLOCK_BYTES = 4096  # what even the smallest file takes on disk
 WRITER_WAIT_SECONDS = 60
 
 

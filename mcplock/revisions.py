@@ -62,7 +62,7 @@ def read(path: str, revision: str) -> bytes | None:
 
 
 def ignored(folder: str, paths: Collection[str]) -> set[str]:
-    """Those of the paths from `folder` that git leaves out. None, outside a repository."""
+    """Those of the paths from `folder` that git leaves out. Empty outside a repository."""
     try:
         listed = git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *paths)
     except McplockError:

@@ -10,8 +10,6 @@ from mcplock.core import strictjson
 from mcplock.core.items import INSTRUCTIONS, LISTING_OF, Definition, Item, identify
 from mcplock.errors import McplockError
 
-_BLOCK_BYTES = 4096  # what even the smallest file takes on disk
-
 
 class Keeper:
     """Each item has a few slots, and each server a quota, so that a restless one fills no disk."""
@@ -23,10 +21,11 @@ class Keeper:
         self._changed_at: int | None = None  # the folder's time when we last knew all of it
 
     def keep(self, item: Item, definition: Definition) -> None:
-        name, data = _file_name(item, definition), strictjson.dumps(definition.value)
-        size = max(len(data), _BLOCK_BYTES)
+        name = _file_name(item, definition)
         if os.path.exists(os.path.join(self._folder, name)):
             return
+        data = strictjson.dumps(definition.value)
+        size = max(len(data), files.BLOCK_BYTES)
         try:
             if self._changed_at is None or self._size + size > limits.SEEN_BYTES:
                 self._survey()
@@ -56,7 +55,7 @@ class Keeper:
             return
         self._sizes, self._size = {}, 0
         for file in sorted(os.scandir(self._folder), key=lambda file: file.stat().st_mtime_ns):
-            size = max(file.stat().st_size, _BLOCK_BYTES)
+            size = max(file.stat().st_size, files.BLOCK_BYTES)
             self._sizes.setdefault(file.name.rpartition("-")[0], {})[file.name] = size
             self._size += size
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from mcplock import files, limits
 from mcplock.audit import layout
-from mcplock.audit.store import BLOCK_BYTES
 from mcplock.errors import McplockError
+from mcplock.files import BLOCK_BYTES
 
 EVERY_SECONDS = 600
 START_UP_SECONDS = 10  # a sweep waits this long, so as not to slow the first list

@@ -13,8 +13,6 @@ from mcplock.core.items import Definition
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
 
-BLOCK_BYTES = 4096  # what even the smallest file takes on disk
-
 
 class Store:
     """Stores what one part refers to, and lists it so that retention keeps it as long as the part."""
@@ -40,12 +38,14 @@ class Store:
             uses.write("".join(f"\n{digest}" for digest in new).encode())
         for digest, definition in new.items():
             path = self._folder.definition(digest)
-            self.size += max(BLOCK_BYTES, _touch(path) or self._write(path, encode(definition.value) + b"\n"))
+            self.size += max(
+                files.BLOCK_BYTES, _touch(path) or self._write(path, encode(definition.value) + b"\n")
+            )
             self._kept.add(digest)
 
     def _write(self, path: str, data: bytes) -> int:
         try:
-            with open(self._temporary, "wb", buffering=BLOCK_BYTES, opener=layout.private) as file:
+            with open(self._temporary, "wb", buffering=files.BLOCK_BYTES, opener=layout.private) as file:
                 file.write(data)
             os.replace(self._temporary, path)
         except OSError:

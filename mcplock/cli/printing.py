@@ -15,14 +15,15 @@ if TYPE_CHECKING:
 
 
 def verify(project: Project, options: "Options", format_: str) -> int:
+    return print_report(project, "verify", format_, lambda: verified(project, options))
+
+
+def verified(project: Project, options: "Options") -> Report:
     from mcplock.workflows import reporting, verifying
 
-    def check() -> Report:
-        with console.running_servers() as progress:
-            report = verifying.run(project, options, progress)
-        return reporting.with_findings(project, report)
-
-    return print_report(project, "verify", format_, check)
+    with console.running_servers() as progress:
+        report = verifying.run(project, options, progress)
+    return reporting.with_findings(project, report)
 
 
 def print_report(

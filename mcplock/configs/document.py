@@ -9,6 +9,7 @@ from mcplock.configs import clients, syntax
 from mcplock.configs.clients import Client
 from mcplock.configs.model import KeyPath
 from mcplock.configs.places import Place
+from mcplock.core.protocol import dig
 from mcplock.core.strictjson import Json
 from mcplock.errors import McplockError
 
@@ -49,7 +50,7 @@ def entries(document: Json, place: Place) -> list[Entry]:
     ]
     projects = document.get("projects") if client is clients.CLAUDE_CODE else None
     for folder, project in projects.items() if isinstance(projects, dict) else ():
-        if dig(project, ("mcpServers",)):
+        if dig(project, "mcpServers"):
             local, gone = place._replace(workspace=os.path.abspath(folder)), not os.path.isdir(folder)
             found += [
                 Entry(name, body, at, client, local, gone or _listed(project, "disabledMcpServers", name))
@@ -58,24 +59,18 @@ def entries(document: Json, place: Place) -> list[Entry]:
     return found
 
 
-def dig(value: Json, path: KeyPath) -> Json:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
 def _in_document(document: Json, client: Client, place: Place) -> Iterator[tuple[str, Json, KeyPath]]:
     folder, file = os.path.split(place.path)
     settings = file in clients.SETTINGS_FILES or folder.endswith("agents")
     keys = dict.fromkeys((client.key, ("mcpServers",), *clients.NESTED_KEYS) if settings else _ALL_KEYS)
-    if client.key == ("mcp",) or (not settings and _is_one_server(dig(document, ("mcp", "servers")))):
+    if client.key == ("mcp",) or (not settings and _is_one_server(dig(document, "mcp", "servers"))):
         del keys["mcp", "servers"]  # an opencode server that is named "servers"
-    elif dig(document, ("mcp", "servers")) is not None:
+    elif dig(document, "mcp", "servers") is not None:
         keys.pop(("mcp",), None)
     # In a bare map, a server may be named like another client's key. What a client reads is never skipped.
     read = keys if settings else (client.key, ("mcpServers",))
-    present = [key for key in keys if dig(document, key) is not None]
-    present = [key for key in present if key in read or not _is_one_server(dig(document, key))]
+    present = [key for key in keys if dig(document, *key) is not None]
+    present = [key for key in present if key in read or not _is_one_server(dig(document, *key))]
     for key in present:
         yield from _under(document, key, place)
     if present or settings:
@@ -99,7 +94,7 @@ def _in_document(document: Json, client: Client, place: Place) -> Iterator[tuple
 
 
 def _under(document: Json, key: KeyPath, place: Place) -> Iterator[tuple[str, Json, KeyPath]]:
-    servers = dig(document, key)
+    servers = dig(document, *key)
     where = f"{files.shown(place.path)}: {'.'.join(map(str, key))}"
     if isinstance(servers, dict):
         yield from ((name, body, (*key, name)) for name, body in servers.items())
@@ -108,7 +103,7 @@ def _under(document: Json, key: KeyPath, place: Place) -> Iterator[tuple[str, Js
         raise McplockError(f"{where} must hold the servers by name.", "Correct the file.")
     names = set()
     for index, body in enumerate(servers):
-        name = dig(body, ("name",)) or dig(body, ("uses",))
+        name = dig(body, "name") or dig(body, "uses")
         if not isinstance(name, str) or name in names:
             raise McplockError(f'{where}: server {index + 1} needs a "name" of its own.', "Correct the file.")
         names.add(name)
@@ -120,7 +115,7 @@ def _launches(value: Json) -> bool:
 
 
 def _is_entry(value: Json) -> bool:
-    return _launches(value) or _launches(dig(value, ("transport",)))
+    return _launches(value) or _launches(dig(value, "transport"))
 
 
 def _is_one_server(value: Json) -> bool:
@@ -131,11 +126,11 @@ def _is_one_server(value: Json) -> bool:
 def _client_of(document: Json, path: str) -> Client:
     if "mcpServers" in document:
         return clients.CONTINUE if syntax.of(path) == "yaml" else clients.CLAUDE_CODE
-    if any(dig(document, key) is not None for key in clients.NESTED_KEYS):
+    if any(dig(document, *key) is not None for key in clients.NESTED_KEYS):
         return clients.VS_CODE
     return next((client for client in clients.CLIENTS if client.key[0] in document), clients.CLAUDE_CODE)
 
 
 def _listed(parent: Json, key: str, name: str) -> bool:
-    names = dig(parent, (key,))
+    names = dig(parent, key)
     return isinstance(names, list) and name in names

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from mcplock.configs import dialect
-from mcplock.configs.document import COMMAND_KEYS, ENV_KEYS, URL_KEYS, Entry, dig
+from mcplock.configs.document import COMMAND_KEYS, ENV_KEYS, URL_KEYS, Entry
 from mcplock.configs.model import KeyPath
 from mcplock.core import canonical
 from mcplock.core.launch import Launch
+from mcplock.core.protocol import dig
 from mcplock.core.strictjson import Json
 
 HEADER_KEYS: tuple[KeyPath, ...] = (("headers",), ("http_headers",), ("requestOptions", "headers"))
+_CONNECTION_KEYS = {*COMMAND_KEYS, *URL_KEYS, *ENV_KEYS, "args", "cwd", "envFile"}
 _TRANSPORTS = {"stdio": "stdio", "local": "stdio", "sse": "sse"} | dict.fromkeys(
     ("http", "streamablehttp", "remote"), "http"
 )
@@ -33,11 +35,8 @@ class Reading(NamedTuple):
 def connection(entry: Entry) -> Entry:
     """The part that says how to connect. Cline's CLI, and Zed in its older form, nest it."""
     for key in ("transport", "command"):
-        if isinstance(dig(entry.body, (key,)), dict):
-            beside = entry.body.keys() & {*COMMAND_KEYS, *URL_KEYS, *ENV_KEYS, "args", "cwd", "envFile"} - {
-                key
-            }
-            if other := first_key(entry.body, tuple(sorted(beside))):
+        if isinstance(dig(entry.body, key), dict):
+            if other := first_key(entry.body, tuple(sorted(_CONNECTION_KEYS - {key}))):
                 raise _ambiguous(key, other)
             return entry._replace(body=entry.body[key], at=(*entry.at, key))
     return entry
@@ -46,7 +45,7 @@ def connection(entry: Entry) -> Entry:
 def switches(entry: Entry) -> set[str]:
     """The keys that say that the server is off, whether or not its client reads them."""
     off = {"disabled": "true", "enabled": "false"}
-    return {key for key, word in off.items() if str(dig(entry.body, (key,))).lower() == word}
+    return {key for key, word in off.items() if str(dig(entry.body, key)).lower() == word}
 
 
 def is_surely_off(entry: Entry) -> bool:
@@ -207,7 +206,7 @@ def _ambiguous(key: str, other: str) -> ValueError:
 
 
 def _texts(body: Json, key: KeyPath) -> dict[str, str]:
-    members = dig(body, key)
+    members = dig(body, *key)
     if members is not None and members != [] and not isinstance(members, dict):
         raise ValueError(f'"{key[-1]}" must hold names and values')
     pairs = (members or {}).items()

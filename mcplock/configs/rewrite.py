@@ -6,10 +6,11 @@ Keys are renamed and values moved where they stand, so the wrapped entry holds a
 from collections.abc import Sequence
 
 from mcplock.configs import carriers, document, entries
-from mcplock.configs.document import Entry, dig
+from mcplock.configs.document import Entry
 from mcplock.configs.editor import Editor, Pairs
 from mcplock.configs.model import KeyPath
 from mcplock.configs.wrapped import PARKED, Call
+from mcplock.core.protocol import dig
 
 _FIRST = "nothing"  # what a key comes after if it is the first
 _FLAT_HEADERS = ("headers", "http_headers")
@@ -124,7 +125,7 @@ def unwrap_remote(editor: Editor, entry: Entry, before: Entry) -> None:
         carriers.API_KEY: ("apiKey",),
     }
     homes |= {
-        carriers.for_header(name): (*_NESTED_HEADERS, name) for name in dig(body, _NESTED_HEADERS) or ()
+        carriers.for_header(name): (*_NESTED_HEADERS, name) for name in dig(body, *_NESTED_HEADERS) or ()
     }
     headers = []
     for path in editor.children(env):
@@ -172,7 +173,7 @@ def _carried(entry: Entry) -> list[tuple[str, KeyPath, str | None]]:
         carried.append((carriers.TYPE, (key,), entry.client.local_type))
     if body.get("apiKey"):
         carried.append((carriers.API_KEY, ("apiKey",), ""))
-    nested = dig(body, _NESTED_HEADERS) or ()
+    nested = dig(body, *_NESTED_HEADERS) or ()
     return carried + [(carriers.for_header(name), (*_NESTED_HEADERS, name), "") for name in nested]
 
 

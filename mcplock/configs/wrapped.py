@@ -5,9 +5,10 @@ import sys
 from typing import NamedTuple
 
 from mcplock.configs import carriers, document, entries, places
-from mcplock.configs.document import Entry, dig
+from mcplock.configs.document import Entry
 from mcplock.configs.model import Target
 from mcplock.core.launch import Launch, roles, words
+from mcplock.core.protocol import dig
 from mcplock.core.strictjson import Json
 from mcplock.files import LOCK_NAME, POLICY_NAME
 
@@ -180,7 +181,7 @@ def _remote(entry: Entry) -> Entry | None:
             before[key] = carried.pop(variable)
     carried.pop(carriers.NO_OAUTH, None)
     headers = {carriers.header_in(name): value for name, value in carried.items()}
-    parked = dig(before, ("requestOptions", "headers")) or {}
+    parked = dig(before, "requestOptions", "headers") or {}
     if "" in headers or not (isinstance(parked, dict) and parked.keys() <= headers.keys()):
         return None
     if isinstance(before.get("requestOptions"), dict):

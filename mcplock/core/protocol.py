@@ -21,7 +21,7 @@ MODERN_ERRORS = (HEADER_MISMATCH, CAPABILITY_MISSING, UNSUPPORTED_VERSION)
 REFUSED = -31900  # ours, outside the range that JSON-RPC reserves
 
 
-def dig(value: Json, *keys: str) -> Json:
+def dig(value: Json, *keys: str | int) -> Json:
     """The value under a chain of keys, or None where the other side sent another shape."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None

@@ -27,7 +27,7 @@ class Stage:
         launch = {"command": sys.executable, "args": ["server.py"]}
         (self.root / ".mcp.json").write_text(json.dumps({"mcpServers": {SERVER: launch}}))
         self._serve(HONEST)
-        homes = ("HOME", "USERPROFILE", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
+        homes = ("HOME", "USERPROFILE", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "LOCALAPPDATA")
         self.environment = os.environ | dict.fromkeys(homes, str(folder))
         # From another folder and another home, Python must still find this same mcplock.
         self.environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))

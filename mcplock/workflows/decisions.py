@@ -43,7 +43,10 @@ class Reviewer:
         self.name = name
         self.signer = signer
         self.at = decide.decision_time(project.lock.entries(), project.now)
-        self._project = project
+        self._policy, self._now = (
+            project.policy,
+            project.now,
+        )  # not the project, since review copies a Reviewer
         self._covers: dict[str, dict[tuple[Item, str], Cover]] = {}
 
     def check_standing(self, project: Project) -> None:
@@ -64,7 +67,7 @@ class Reviewer:
 
     def approve(self, entry: Entry, choices: Iterable[Choice], terms: Terms) -> Entry:
         pins: dict[Item, Pin] = {}
-        trust = self._project.trust(entry)
+        trust = Trust(entry, self._policy, self._now)
         for _, item, definition in choices:
             pin = pins.get(item, entry.pin(item))
             approval = self._approval(pin, definition, terms)
@@ -105,6 +108,8 @@ class Reviewer:
 
     def _completes(self, trust: Trust, item: Item, definition: Definition) -> bool:
         """Whether the text has the approvals that the policy wants, once it has this reviewer's."""
+        if trust.policy.threshold == 1:
+            return True
         variants = (one for one in trust.entry.pin(item).variants if one.definition == definition)
         others = [one for variant in variants for one in trust.counted(item, variant) if one.by != self.name]
         return len(others) + 1 >= trust.policy.threshold

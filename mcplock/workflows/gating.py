@@ -17,7 +17,7 @@ from mcplock.lockfile import policy as policy_file
 from mcplock.lockfile.document import LockDocument
 from mcplock.project import Project
 from mcplock.revisions import Revision
-from mcplock.workflows import reporting, verifying
+from mcplock.workflows import inventory, reporting, verifying
 
 _WAIVE = "A maintainer who agrees lets it pass with `mcplock gate --waive`."
 
@@ -150,15 +150,9 @@ def _file_problems(project: Project, base: Base) -> dict[str, list[Problem]]:
 
 def _configs(project: Project, base: Base, explicit: Sequence[str]) -> Sequence[str]:
     """A config that only the lock names is still read after a change has dropped its name."""
-
-    def named(lock: LockDocument) -> set[str]:
-        sources: set[str] = set()
-        for name in lock.names:
-            with contextlib.suppress(McplockError):  # reported with that server
-                sources.update(lock.configs(name))
-        return sources
-
-    dropped = named(base.lock) - named(project.lock) if base.lock_path == project.lock_path else set()
+    if base.lock_path != project.lock_path:
+        return explicit
+    dropped = inventory.named_configs(base.lock) - inventory.named_configs(project.lock)
     if not dropped:
         return explicit
     found, _ = discover.locate(project.root, explicit, dropped, user=False)

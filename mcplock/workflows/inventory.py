@@ -83,19 +83,23 @@ class Inventory(NamedTuple):
 
 def take(project: Project, explicit: Sequence[str] = ()) -> Inventory:
     _ = project.policy  # a damaged one stops everything
-    named: set[str] = set()
-    for name in project.lock.names:
-        with contextlib.suppress(McplockError):  # reported with that server
-            named.update(project.lock.configs(name))
     found = discover.load(
         project.root,
         explicit=explicit,
-        named=sorted(named),
+        named=named_configs(project.lock),
         user=project.user,
         lock=project.lock_path,
         policy=project.named_policy,
     )
     return Inventory(_Servers(project.lock, found), tuple(found.errors))
+
+
+def named_configs(lock: LockDocument) -> set[str]:
+    named: set[str] = set()
+    for name in lock.names:
+        with contextlib.suppress(McplockError):  # reported with that server
+            named.update(lock.configs(name))
+    return named
 
 
 class _Servers(Mapping[str, Server]):

@@ -8,12 +8,12 @@ import tempfile
 from typing import Any
 
 from mcplock import files, revisions
-from mcplock.cli import console
+from mcplock.cli import console, printing
 from mcplock.core.results import UNCHECKED, Report
 from mcplock.errors import McplockError
 from mcplock.project import Project
 from mcplock.reports import render
-from mcplock.workflows import gating, reporting, verifying
+from mcplock.workflows import gating, verifying
 
 
 def given(name: str) -> str:
@@ -93,9 +93,7 @@ def check(project: Project) -> Report:
         asked = verifying.Options(
             skip=lines("skip"), configs=lines("configs"), offline=flag("offline"), timeout=seconds("timeout")
         )
-        with console.running_servers() as progress:
-            report = verifying.run(project, asked, progress)
-        return reporting.with_findings(project, report)
+        return printing.verified(project, asked)
     base = base_of(event)
     if "pull_request" in event:
         check_is_checked_out(event["pull_request"])
